@@ -7,6 +7,9 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ruleweave.errors import UserError, listing
+from ruleweave.names import label_key, number_text
+
 Kind = Literal["class", "boolean", "number", "date"]
 
 
@@ -16,11 +19,15 @@ class Column:
 
     A class is its position in `labels`. A Boolean is 0 or 1, and `labels` has the user's words
     for false and true. A date is in days since 1970. Numbers and dates have no labels.
+
+    Cells that are nearly numbers or dates, or could be read in two ways, are kept as classes, and
+    `doubt` holds the located message for whoever uses the column without declaring its kind.
     """
 
     kind: Kind
     values: NDArray[np.float64]
     labels: tuple[str, ...] = ()
+    doubt: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", frozen(self.values, np.float64))
@@ -31,6 +38,12 @@ class Column:
     @property
     def blank(self) -> NDArray[np.bool_]:
         return np.isnan(self.values)
+
+    def trusted(self) -> Self:
+        """Return the column, unless its kind is in doubt."""
+        if self.doubt:
+            raise UserError(self.doubt)
+        return self
 
     def take(self, rows: NDArray[np.integer]) -> Self:
         return replace(self, values=self.values[rows])
@@ -45,22 +58,42 @@ class Column:
         codes = np.array([*(position.get(label_key(own), unknown) for own in self.labels), np.nan])
         return replace(self, values=codes[self._codes()], labels=tuple(labels))
 
+    def as_kind(self, kind: Kind, name: str) -> "Column":
+        """Read the same cells as another kind. `name` is for the message if that is impossible."""
+        if kind == self.kind:
+            return replace(self, doubt=None)
+        if self.blank.all():
+            return Column(kind, self.values, ("0", "1") if kind == "boolean" else ())
+        if kind == "class":
+            return self._as_class()
+        if (self.kind, kind) == ("boolean", "number"):
+            return Column(kind, self.values)
+        cells = self.trusted()._as_class()
+        found = [cells.labels[code] for code in np.unique(cells._codes()) if code >= 0]
+        if (self.kind, kind) == ("number", "boolean") and set(found) <= {"0", "1"}:
+            return Column(kind, self.values, ("0", "1"))
+        wanted = "0/1, true/false or yes/no" if kind == "boolean" else f"{kind}s"
+        raise UserError(f"column {name!r} must hold {wanted}, but it has {listing(found, 4)}.")
+
     def spelled(self) -> NDArray[Any]:
-        """Return the cells as the user would write them: text with '' for a blank, or numbers."""
+        """Return the cells as text, with '' for a blank."""
+        cells = self._as_class()
+        return np.array([*cells.labels, ""], dtype=object)[cells._codes()]
+
+    def _as_class(self) -> "Column":
+        if self.kind in ("class", "boolean"):
+            return Column("class", self.values, self.labels)
+        distinct = np.unique(self.values[~self.blank])
         if self.kind == "number":
-            return self.values
-        if self.kind == "date":
-            moments = np.round(self.values * 86_400).astype("datetime64[s]")
-            return np.where(self.blank, "", np.datetime_as_string(moments, unit="auto"))
-        return np.array([*self.labels, ""], dtype=object)[self._codes()]
+            labels = [number_text(value) for value in distinct]
+        else:
+            moments = np.round(distinct * 86_400).astype("datetime64[s]")
+            labels = np.datetime_as_string(moments, unit="auto").tolist()
+        codes = np.where(self.blank, np.nan, np.searchsorted(distinct, self.values))
+        return Column("class", codes, tuple(labels))
 
     def _codes(self) -> NDArray[np.int64]:
         return np.where(self.blank, -1, self.values).astype(np.int64)
-
-
-def label_key(text: str) -> str:
-    """Return what two spellings of one name or class share: all but case and spacing."""
-    return " ".join(text.split()).casefold()
 
 
 def frozen(values: Any, dtype: Any) -> NDArray[Any]:

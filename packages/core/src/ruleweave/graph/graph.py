@@ -1,0 +1,152 @@
+"""The one data type: named sets of nodes and of edges, with their columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ruleweave.errors import UserError, suggest
+from ruleweave.graph.column import Column, frozen
+
+Matrix: TypeAlias = Any
+"""A two-dimensional NumPy array or SciPy sparse array."""
+
+
+class Split(IntEnum):
+    """What a row's labels are for."""
+
+    UNUSED = 0
+    TRAIN = 1
+    VAL = 2
+    TEST = 3
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rows:
+    """What node sets and edge sets share.
+
+    Attributes:
+        columns: The set's cells, by column name.
+        features: A matrix with one row for each row of the set.
+        inputs: The columns that a model reads. `None` means every column but the targets and
+            `train_only` where there is no `features` matrix, and no column where there is one.
+        split: A `Split` for each row, if the user chose them.
+        train_only: Columns known only after the fact: blank outside training rows.
+    """
+
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    features: Matrix | None = None
+    inputs: tuple[str, ...] | None = None
+    split: NDArray[np.int8] | None = None
+    train_only: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        raise NotImplementedError
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", MappingProxyType(dict(self.columns)))
+        sizes = {f"column {name!r}": len(column) for name, column in self.columns.items()}
+        if self.features is not None:
+            sizes["features"] = self.features.shape[0]
+        if self.split is not None:
+            object.__setattr__(self, "split", frozen(self.split, np.int8))
+            sizes["split"] = len(self.split)
+        for part, size in sizes.items():
+            if size != len(self):
+                raise UserError(f"{part} has {size:,} rows, but its set has {len(self):,}.")
+
+
+@dataclass(frozen=True, eq=False)
+class NodeSet(Rows):
+    """Entities of one type. `ids` are the user's own, as text."""
+
+    ids: NDArray[Any]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ids", frozen([str(name) for name in self.ids], object))
+        super().__post_init__()
+
+    @cached_property
+    def rows(self) -> Mapping[str, int]:
+        """The row of each id."""
+        return {name: row for row, name in enumerate(self.ids)}
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeSet(Rows):
+    """Directed pairs of rows of the node sets `source` and `target`.
+
+    Attributes:
+        messages: Whether a model passes messages along these edges, sender to receiver.
+        reverse: Whether messages also flow backwards. Rules see the stated direction alone.
+    """
+
+    source: str
+    target: str
+    senders: NDArray[np.int64]
+    receivers: NDArray[np.int64]
+    messages: bool = field(default=True, kw_only=True)
+    reverse: bool = field(default=False, kw_only=True)
+
+    def __len__(self) -> int:
+        return len(self.senders)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "senders", frozen(self.senders, np.int64))
+        object.__setattr__(self, "receivers", frozen(self.receivers, np.int64))
+        if self.senders.ndim != 1 or self.senders.shape != self.receivers.shape:
+            raise UserError("senders and receivers must be flat arrays of one length.")
+        super().__post_init__()
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Immutable relational data. A table is a graph with no edges."""
+
+    nodes: Mapping[str, NodeSet]
+    edges: Mapping[str, EdgeSet] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "nodes", MappingProxyType(dict(self.nodes)))
+        object.__setattr__(self, "edges", MappingProxyType(dict(self.edges)))
+        for name, edges in self.edges.items():
+            if name in self.nodes:
+                raise UserError(f"{name!r} names both a node set and an edge set.")
+            self._check_ends(name, edges.source, edges.senders)
+            self._check_ends(name, edges.target, edges.receivers)
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{name}: {len(rows):,}" for name, rows in self.sets.items())
+        return f"Graph({sizes})"
+
+    @cached_property
+    def sets(self) -> Mapping[str, NodeSet | EdgeSet]:
+        """The node sets, then the edge sets."""
+        return {**self.nodes, **self.edges}
+
+    def update(self, name: str, **changes: Any) -> Self:
+        """Return a graph in which some fields of one set are replaced."""
+        if name in self.nodes:
+            return replace(self, nodes={**self.nodes, name: replace(self.nodes[name], **changes)})
+        return replace(self, edges={**self.edges, name: replace(self.edges[name], **changes)})
+
+    def with_column(self, name: str, column_name: str, column: Column) -> Self:
+        """Return a graph in which one set has a new or replaced column."""
+        return self.update(name, columns={**self.sets[name].columns, column_name: column})
+
+    def _check_ends(self, name: str, end: str, rows: NDArray[np.int64]) -> None:
+        if end not in self.nodes:
+            raise UserError(f"edge set {name!r}: no node set {end!r}.{suggest(end, self.nodes)}")
+        size = len(self.nodes[end])
+        if len(outside := rows[(rows < 0) | (rows >= size)]):
+            raise UserError(
+                f"edge set {name!r} refers to row {outside[0]} of {end!r}, which has {size:,} rows."
+            )
