@@ -1,0 +1,194 @@
+"""Deciding what a column holds: Booleans, numbers, dates or classes."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ruleweave.graph.column import Column, Kind
+from ruleweave.io.dates import DATE, date_readings, days_since_1970
+from ruleweave.io.numbers import NEARLY_NUMBER, number_readings
+from ruleweave.io.text import Cells, Text, as_cells, as_text, distinct, filled, matches, without
+from ruleweave.names import label_key
+
+# Spelt out in each case, because Na is sodium and Nan a name.
+_BLANKS = pa.array(["N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "Null", "NULL"])
+_BOOLEANS = (("0", "1"), ("false", "true"), ("no", "yes"))
+_INITIALS = (("f", "t"), ("n", "y"))
+_LARGEST_EXACT = 2**53
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_CHOICES = {
+    "number": "`decimal: '.'` or `decimal: ','`",
+    "date": "`dates: day-first` or `dates: month-first`",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """What is known of a column besides its cells.
+
+    Attributes:
+        where: Names the place of a row, for messages.
+        kind: The kind that the user declared.
+        missing: The user's own markers of a blank.
+        commas: Whether the file may have decimal commas.
+    """
+
+    name: str = "values"
+    where: Callable[[int], str] = "row {}".format
+    kind: Kind | None = None
+    missing: tuple[str, ...] = ()
+    decimal: str | None = None
+    dates: str | None = None
+    commas: bool = False
+
+
+def as_column(values: Any) -> Column:
+    """Type a list, an array or a Series as the cells of a file would be."""
+    return read_column(as_cells(values), Reading())
+
+
+def read_column(cells: Cells, reading: Reading) -> Column:
+    """Type a column. A doubt is kept on the column, unless its kind was declared."""
+    column = _as_stored(cells, reading) or _from_text(_blanked(as_text(cells), reading), reading)
+    return column.trusted() if reading.kind else column
+
+
+def _as_stored(cells: Cells, reading: Reading) -> Column | None:
+    """Take numbers and dates as a DataFrame or a Parquet file holds them, unless one is odd."""
+    is_date = pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)
+    if is_date and reading.kind in (None, "date") and not reading.missing:
+        return Column("date", days_since_1970(cells.to_pandas()))
+    is_float = pa.types.is_floating(cells.type)
+    if (is_float or pa.types.is_integer(cells.type)) and reading.kind in (None, "number"):
+        values = np.array(cells, np.float64)
+        if not (np.abs(values) >= (np.inf if is_float else _LARGEST_EXACT)).any():
+            return _numbers(values, reading)
+    return None
+
+
+def _blanked(text: Text, reading: Reading) -> Text:
+    if markers := [label_key(marker) for marker in reading.missing]:
+        spellings = (re.escape(word) for word in (*markers, *reading.missing))
+        text = without(text, matches(text, rf"(?i)({'|'.join(spellings)})(\.00?)?"))
+    text = without(text, pc.is_in(text, _BLANKS))
+    if len(others := without(text, pc.equal(text, "NA"))) and others.null_count > text.null_count:
+        codes = matches(others, "[A-Z]{2}").sum()
+        is_namibia = 0 < codes == filled(others).sum()
+        return text if is_namibia else others
+    return text
+
+
+def _from_text(text: Text, reading: Reading) -> Column:
+    if reading.kind == "class":
+        return _classes(text)
+    if reading.kind == "boolean":
+        return _declared_booleans(text, reading)
+    if reading.kind == "date":
+        return _settled("date", date_readings(text, reading.dates), text, reading)
+    numbers = number_readings(text, reading.decimal, reading.commas)
+    count = filled(text).sum()
+    readable = np.isfinite(numbers).any(axis=0)
+    if reading.kind or 2 * readable.sum() >= count or _mostly(text, NEARLY_NUMBER):
+        return _codes(text, numbers[0], reading) or _settled("number", numbers, text, reading)
+    if _mostly(text, DATE):
+        return _settled("date", date_readings(text, reading.dates), text, reading)
+    classes = _classes(text)
+    return _booleans(classes, _BOOLEANS) or classes
+
+
+def _mostly(text: Text, pattern: str) -> bool:
+    return bool(2 * matches(text, pattern).sum() >= filled(text).sum())
+
+
+def _codes(text: Text, values: NDArray[np.float64], reading: Reading) -> Column | None:
+    """Keep as classes the digits that a number would lose: leading zeros, or the last of many."""
+    if reading.kind or (values > np.floor(values)).any():
+        return None
+    if matches(text, r"0\d+").any():
+        return _classes(text)
+    if (huge := np.abs(values) >= _LARGEST_EXACT).any() and matches(text, r"-?\d+")[huge].any():
+        problem = f"has too many digits to be exact. To round it, {_declare('number', reading)}."
+        return _doubted(text, huge, problem, reading)
+    return None
+
+
+def _settled(kind: Kind, ways: list[NDArray[np.float64]], text: Text, reading: Reading) -> Column:
+    """Take the one way to read every cell, or say why there is none."""
+    present = filled(text)
+    best, *others = sorted(ways, key=lambda values: np.isnan(values).sum())
+    if (unread := np.isnan(best) & present).any():
+        like = " like the others" if any(np.isfinite(way[unread]).any() for way in others) else ""
+        problem = f"is not a {kind}{like}. Mend it, or list it under `missing:` if it is a blank."
+        return _doubted(text, unread, problem, reading)
+    for other in others:
+        if np.isfinite(other[present]).all() and (differs := (other != best) & present).any():
+            problem = f"can be read in two ways. Give the table {_CHOICES[kind]}."
+            return _doubted(text, differs, problem, reading)
+    return _numbers(best, reading) if kind == "number" else Column(kind, best)
+
+
+def _doubted(text: Text, wrong: NDArray[np.bool_], problem: str, reading: Reading) -> Column:
+    row = int(wrong.argmax())
+    cell = f"{reading.where(row)}: {text[row].as_py()!r} in column {reading.name!r}"
+    way_out = f"If the column holds classes, {_declare('class', reading)}."
+    return replace(_classes(text), doubt=f"{cell} {problem} {way_out}")
+
+
+def _declare(kind: Kind, reading: Reading) -> str:
+    return f"give the table `types: {{{reading.name}: {kind}}}`"
+
+
+def _numbers(values: NDArray[np.float64], reading: Reading) -> Column:
+    markers = [float(marker) for marker in reading.missing if _NUMBER.fullmatch(marker)]
+    values = np.where(np.isin(values, markers), np.nan, values)
+    known = values[~np.isnan(values)]
+    if not reading.kind and len(known) and ((known == 0) | (known == 1)).all():
+        return Column("boolean", values, ("0", "1"))
+    return Column("number", values)
+
+
+def _classes(text: Text) -> Column:
+    """Merge the spellings of each class under the commonest, in an order that rows do not sway."""
+    words, codes = distinct(text)
+    counts = np.bincount(codes[codes >= 0], minlength=len(words)).tolist()
+    keys = [label_key(word) for word in words]
+    spelling = {key: word for _, word, key in sorted(zip(counts, words, keys, strict=True))}
+    order = sorted(
+        spelling, key=lambda key: (float(key) if _NUMBER.fullmatch(key) else np.inf, key)
+    )
+    position = {key: code for code, key in enumerate(order)}
+    labels = tuple(unicodedata.normalize("NFC", spelling[key]) for key in order)
+    return Column("class", np.array([*(position[key] for key in keys), np.nan])[codes], labels)
+
+
+def _booleans(classes: Column, pairs: tuple[tuple[str, str], ...]) -> Column | None:
+    """Read classes as false and true, if they are such words. An absent one is spelt to match."""
+    truths = {word: truth for pair in pairs for truth, word in enumerate(pair)}
+    if len(classes.labels) > len(truths):
+        return None
+    own = {label_key(label): label for label in classes.labels}
+    if not own.keys() <= truths.keys():
+        return None
+    rows = {key: (classes.values == code).sum() for code, key in enumerate(own)}
+    pair = max(pairs, key=lambda pair: sum(rows.get(word, 0) for word in pair))
+    model = next((own[word] for word in pair if word in own), "")
+    case = str.upper if model.isupper() else str.title if model.istitle() else str.lower
+    truth = np.array([*(truths[key] for key in own), np.nan])
+    values = truth[np.nan_to_num(classes.values, nan=-1).astype(np.int64)]
+    return Column("boolean", values, tuple(own.get(word, case(word)) for word in pair))
+
+
+def _declared_booleans(text: Text, reading: Reading) -> Column:
+    pairs = _BOOLEANS + _INITIALS
+    if (column := _booleans(_classes(text), pairs)) is not None:
+        return column
+    words = "|".join(word for pair in pairs for word in pair)
+    wrong = filled(text) & ~matches(text, rf"(?i){words}|[01]\.0+")
+    return _doubted(text, wrong, "is not 0/1, true/false or yes/no.", reading)

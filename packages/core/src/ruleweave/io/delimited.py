@@ -1,0 +1,136 @@
+"""Reading CSV and its kin as users save or type them."""
+
+import csv
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from ruleweave.errors import UserError
+from ruleweave.io.formulas import unescape
+from ruleweave.io.layout import Layout, find_layout
+from ruleweave.io.numbers import number_readings
+from ruleweave.io.table import Table, by_name
+from ruleweave.io.text import PADDING, Text, as_text, filled
+
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+_Body = tuple[list[Text], NDArray[np.int64]]
+"""The columns below the header, and the line on which each row starts."""
+
+
+def read_delimited(lines: list[str], origin: str, keys: Collection[str]) -> Table:
+    """Read the table in a file's lines. `keys` are columns that its header should have."""
+    allow_long_cells()
+    layout = find_layout(lines, keys)
+    if not layout.names:
+        return Table(origin, {})
+    columns, starts = _split_plain(lines, layout) or _split_any(lines, layout, origin)
+    columns = [unescape(as_text(cells)) for cells in columns]
+    used = np.any([filled(cells) for cells in columns], axis=0)
+    if not used.all():
+        columns, starts = [cells.filter(used) for cells in columns], starts[used]
+    named = _named(columns, layout, f"{origin}:{layout.line}")
+    return _without_total(Table(origin, named, starts, layout.commas))
+
+
+def allow_long_cells() -> None:
+    """Lift the limit of Python's reader, which can only be set for the whole process."""
+    csv.field_size_limit(2**31 - 1)
+
+
+def _split_plain(lines: list[str], layout: Layout) -> _Body | None:
+    """Let Arrow, which is several times faster, split even rows that have no quotes."""
+    body = "".join(lines[layout.line :]).encode()
+    if b'"' in body or not layout.separator.isascii():
+        return None
+    names = [str(at) for at in range(len(layout.names))]
+    with suppress(pa.ArrowInvalid):
+        table = pa.csv.read_csv(
+            pa.BufferReader(body),
+            pa.csv.ReadOptions(column_names=names),
+            pa.csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+        columns = [cells.combine_chunks() for cells in table.columns]
+        return columns, layout.line + 1 + np.arange(len(table))
+    return None
+
+
+def _split_any(lines: list[str], layout: Layout, origin: str) -> _Body:
+    width = len(layout.names)
+    reader = csv.reader(
+        lines[layout.line :], delimiter=layout.separator, skipinitialspace=True, strict=True
+    )
+    chunks, cells, starts = [], list[str](), []
+    line = layout.line + 1
+    try:
+        for record in reader:
+            if len(record) >= width and not "".join(record[width:]).strip(PADDING):
+                cells += record[:width]
+                starts.append(line)
+            elif "".join(record).strip(PADDING):
+                raise UserError(f"{origin}:{line}: {_ragged(record, layout)}")
+            if len(cells) > 100_000:  # Python's strings take several times the room of Arrow's.
+                chunks.append(pa.array(cells, pa.string()))
+                cells = []
+            line = layout.line + reader.line_num + 1
+    except csv.Error:
+        raise UserError(
+            f"{origin}:{line}: a quoted cell does not end with a quote just before the next "
+            'separator. Close it, and write a quote inside it as "".'
+        ) from None
+    flat = pa.concat_arrays([*chunks, pa.array(cells, pa.string())])
+    columns = [flat.take(np.arange(at, len(flat), width)) for at in range(width)]
+    return columns, np.array(starts, np.int64)
+
+
+def _ragged(record: list[str], layout: Layout) -> str:
+    width, mark = len(layout.names), layout.separator
+    fix = (
+        f"Put quotes round a cell that contains {mark!r}, or name the extra column."
+        if len(record) > width
+        else f"Add a {mark!r} for each blank cell, or delete the line if it is not data."
+    )
+    return (
+        f"the header on line {layout.line} has {width} columns, but "
+        f"{mark.join(record)[:60]!r} has {len(record)}. {fix}"
+    )
+
+
+def _named(columns: list[Text], layout: Layout, place: str) -> dict[str, Text]:
+    """Name the columns. An unnamed first one is the row index that pandas and R write."""
+    names = unescape(pa.array(layout.names)).to_pylist()
+    for at, cells in enumerate(columns):
+        if at and not names[at] and filled(cells).any():
+            raise UserError(f"{place}: column {at + 1} has values but no name. Give it one.")
+    kept = [at for at, name in enumerate(names) if name]
+    return by_name([names[at] for at in kept], [columns[at] for at in kept], place)
+
+
+def _without_total(table: Table) -> Table:
+    """Drop a last row that says Total and adds up. Otherwise "total" may be a word of the data."""
+    last = {name: cells[-1].as_py() for name, cells in table.columns.items() if len(cells) > 1}
+    word = next((cell for cell in last.values() if cell), "")
+    if not _TOTAL.fullmatch(word):
+        return table
+    figures = [table.columns[name] for name, cell in last.items() if cell not in (None, word)]
+    ways = [number_readings(cells, None, table.commas) for cells in figures]
+    if not all(any(np.isfinite(way[-1]) for way in column) for column in ways):
+        return table
+    if any(_adds_up(way) for column in ways for way in column):
+        return replace(table, columns={name: cells[:-1] for name, cells in table.columns.items()})
+    if any(last[name] is None and cells.null_count == 1 for name, cells in table.columns.items()):
+        raise UserError(
+            f"{table.where(len(table) - 1)}: the row {word!r} looks like a total, but does not "
+            "add up. Delete it or, if it is data, move it up."
+        )
+    return table
+
+
+def _adds_up(values: NDArray[np.float64]) -> bool:
+    return bool(values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], atol=0.005))

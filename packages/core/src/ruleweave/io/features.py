@@ -1,0 +1,111 @@
+"""Feature matrices, from memory or from NumPy's and SciPy's files."""
+
+import math
+import zipfile
+from pathlib import Path
+from tokenize import TokenError
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from scipy import sparse
+
+from ruleweave.errors import UserError, listing
+from ruleweave.graph.column import frozen
+from ruleweave.graph.graph import Matrix
+from ruleweave.io.files import opening
+from ruleweave.io.table import Table
+
+_BEST_DEFLATE_RATIO = 1032
+_DAMAGE = (ValueError, KeyError, TypeError, RuntimeError, TokenError, zipfile.BadZipFile)
+
+
+def read_features(source: Any, table: Table) -> Matrix:
+    """Return one row of finite float32 numbers for each row of a table, in CSR form if sparse."""
+    if isinstance(source, Path):
+        origin, matrix = str(source), _load(source)
+    else:
+        origin = f"the features of {table.origin}"
+        matrix = source if sparse.issparse(source) else np.asarray(source)
+    if matrix.ndim != 2 or not matrix.shape[1]:
+        raise UserError(f"{origin}: the shape is {matrix.shape}. Reshape it to [rows, features].")
+    if matrix.dtype.kind not in "biuf":
+        raise UserError(f"{origin}: the values are {matrix.dtype}. Convert them to real numbers.")
+    if matrix.shape[0] != len(table):
+        raise UserError(
+            f"{origin}: {matrix.shape[0]:,} rows of features, but {table.origin} has "
+            f"{len(table):,} rows. Give one for each, in the same order."
+        )
+    with np.errstate(over="ignore"):
+        if sparse.issparse(matrix):
+            matrix = sparse.csr_array(matrix, dtype=np.float32, copy=True)
+            matrix.sum_duplicates()
+            wrong = (
+                matrix.indptr.searchsorted(np.flatnonzero(~np.isfinite(matrix.data)), "right") - 1
+            )
+        else:
+            matrix = frozen(
+                matrix.astype(np.float32, copy=not isinstance(source, Path)), np.float32
+            )
+            wrong = np.flatnonzero(~np.isfinite(matrix).all(axis=1))
+    if len(wrong):
+        raise UserError(
+            f"{origin}: row {wrong[0]} (for {table.where(wrong[0])}) has a value that is NaN, "
+            "infinite or beyond float32. Replace it with a number."
+        )
+    return matrix
+
+
+def _load(path: Path) -> Matrix:
+    if path.suffix.lower() not in (".npy", ".npz"):
+        raise UserError(
+            f"{path}: a features file is .npy or .npz. To name columns, write a list: "
+            f"`features: [{path.name}]`."
+        )
+    with opening(path):
+        try:
+            if path.suffix.lower() == ".npz":
+                return _load_archive(path)
+            with path.open("rb") as file:
+                _check_header(file, path.stat().st_size, path)
+            return np.load(path, allow_pickle=False)
+        except UserError:
+            raise
+        except _DAMAGE as error:
+            raise UserError(
+                f"{path}: not a sound {path.suffix} file ({error}). Save it again with "
+                "numpy.save or scipy.sparse.save_npz."
+            ) from None
+
+
+def _load_archive(path: Path) -> Matrix:
+    with zipfile.ZipFile(path) as archive:
+        most = path.stat().st_size * _BEST_DEFLATE_RATIO
+        for member in archive.infolist():
+            with archive.open(member) as file:
+                _check_header(file, min(member.file_size, most), path)
+    with np.load(path, allow_pickle=False) as arrays:
+        if len(arrays) == 1:
+            return arrays[arrays.files[0]]
+        if "format" not in arrays:
+            raise UserError(
+                f"{path}: holds {len(arrays)} arrays ({listing(arrays)}). Save the features alone."
+            )
+    matrix = sparse.load_npz(path)
+    if hasattr(matrix, "check_format"):
+        matrix.check_format(full_check=True)  # SciPy's loops trust the indices that they are given.
+    return matrix
+
+
+def _check_header(file: IO[bytes], size: int, path: Path) -> None:
+    """Refuse pickles, and a shape that NumPy would allocate before finding the data short."""
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
+    if dtype.hasobject:
+        raise UserError(f"{path}: holds pickled objects, which are never loaded. Save numbers.")
+    if (declared := math.prod(shape) * dtype.itemsize) > size:
+        raise UserError(
+            f"{path}: the header declares the shape {shape}, or {declared:,} bytes, but the file "
+            f"holds at most {size:,}. It is damaged or cut short: save it again."
+        )

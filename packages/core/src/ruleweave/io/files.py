@@ -1,0 +1,72 @@
+"""Opening a table, whichever way it is stored."""
+
+import gzip
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from io import BytesIO, TextIOWrapper
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from ruleweave.errors import UserError, suggest
+from ruleweave.io.delimited import read_delimited
+from ruleweave.io.table import Table, by_name
+from ruleweave.io.text import PADDING, as_cells
+from ruleweave.names import find_name
+
+
+def load_table(source: Path | pd.DataFrame, name: str, keys: Collection[str] = ()) -> Table:
+    """Load the cells of the set `name`. `keys` are columns that the table should have."""
+    if isinstance(source, Path):
+        table = _from_file(source, keys)
+    else:
+        table = _from_frame(source, f"DataFrame {name!r}", keys)
+    if not len(table):
+        raise UserError(f"{table.origin}: the table is empty. It needs a header and a row.")
+    return table
+
+
+@contextmanager
+def opening(path: Path) -> Iterator[None]:
+    """Word the ways in which a file cannot be read."""
+    try:
+        yield
+    except FileNotFoundError:
+        beside = sorted(file.name for file in path.parent.glob("*"))
+        raise UserError(f"{path}: no such file.{suggest(path.name, beside)}") from None
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise UserError(f"{path}: cannot read the file ({reason}). Check it.") from None
+    except UnicodeDecodeError:
+        raise UserError(
+            f"{path}: the file is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8')."
+        ) from None
+
+
+def _from_file(path: Path, keys: Collection[str]) -> Table:
+    name = path.name.lower()
+    with opening(path), gzip.open(path) if name.endswith(".gz") else path.open("rb") as file:
+        if name.removesuffix(".gz").endswith((".parquet", ".pq")):
+            return _from_frame(_parquet(file.read(), path), str(path), keys)
+        lines = TextIOWrapper(file, encoding="utf-8-sig", newline="").readlines()
+    return read_delimited(lines, str(path), keys)
+
+
+def _parquet(content: bytes, path: Path) -> pd.DataFrame:
+    try:
+        return pd.read_parquet(BytesIO(content), dtype_backend="pyarrow")
+    except pa.ArrowException as error:
+        raise UserError(f"{path}: not a sound Parquet file ({error}). Export it again.") from None
+
+
+def _from_frame(frame: pd.DataFrame, origin: str, keys: Collection[str]) -> Table:
+    names = [str(name).strip(PADDING) for name in frame.columns]
+    columns = by_name(names, [as_cells(cells) for _, cells in frame.items()], origin)
+    # An index is a column only when it is asked for: it would otherwise become a feature.
+    levels = {str(name): level for level, name in enumerate(frame.index.names) if name is not None}
+    for key in keys:
+        if not find_name(key, columns) and (name := find_name(key, levels)):
+            columns[name] = as_cells(frame.index.get_level_values(levels[name]))
+    return Table(origin, columns)

@@ -1,0 +1,139 @@
+"""The `data:` block of an experiment: which tables there are, and how to read them."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
+    ValidationInfo,
+    model_validator,
+)
+
+from ruleweave.options import DataPath, Options
+
+
+def _path(value: str | PathLike[str], info: ValidationInfo) -> Path:
+    return TypeAdapter(DataPath).validate_python(value, context=info.context)
+
+
+# DataFrames and arrays are known by their attributes, because their libraries are slow to import.
+def _table(value: Any, info: ValidationInfo) -> Any:
+    if isinstance(value, str | PathLike):
+        return _path(value, info)
+    if hasattr(value, "iloc") and hasattr(value, "columns"):
+        return value
+    raise ValueError("give the path of a CSV, TSV or Parquet file, or a pandas DataFrame")
+
+
+def _features(value: Any, info: ValidationInfo) -> Any:
+    if isinstance(value, str | PathLike):
+        return _path(value, info)
+    if isinstance(value, list | tuple) and all(isinstance(name, str | int) for name in value):
+        return tuple(map(str, value))
+    if value is None or hasattr(value, "shape"):
+        return value
+    raise ValueError("give a list of columns, the path of an .npy or .npz file, or an array")
+
+
+def _saved(value: Any) -> str | tuple[str, ...] | None:
+    if isinstance(value, Path):
+        return str(value)
+    return value if isinstance(value, tuple) else None
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Saved = PlainSerializer(_saved, when_used="json")
+
+
+class TableOptions(Options):
+    """What node tables and edge tables share."""
+
+    path: Annotated[Any, PlainValidator(_table, json_schema_input_type=Path), Saved]
+    """A CSV, TSV or Parquet file, gzipped or not. From Python, also a pandas DataFrame."""
+
+    features: Annotated[
+        Any, PlainValidator(_features, json_schema_input_type=Path | list[str] | None), Saved
+    ] = None
+    """A list of columns, or an .npy or .npz file (from Python, also an array) in row order.
+    By default, every column but the keys, the split and the targets."""
+
+    missing: Words = ()
+    """Further markers of a blank cell in this table."""
+
+    types: dict[str, Literal["class", "boolean", "number", "date"]] = Field(default_factory=dict)
+    """The kind of a column, where its cells leave a doubt."""
+
+    train_only: Words = ()
+    """Columns known only afterwards: never features, and blank outside training rows."""
+
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for numbers such as 1,234 that could be read in two ways."""
+
+    dates: Literal["day-first", "month-first"] | None = None
+    """The order of dates such as 01/02/2024 that could be read in two ways."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_path(cls, value: Any) -> Any:
+        return value if isinstance(value, Mapping | cls) else {"path": value}
+
+
+class NodeTable(TableOptions):
+    """A table with one row for each node."""
+
+    id: str | None = None
+    """The column that names each node. Without it, rows count from 0."""
+
+    split: str | None = None
+    """A column of train, val and test. A row with another value has its labels unused."""
+
+
+class EdgeTable(TableOptions):
+    """A table with one row for each edge."""
+
+    model_config = ConfigDict(validate_by_name=True)
+
+    source: str = "source"
+    """The column with the id of the node that each edge leaves."""
+
+    target: str = "target"
+    """The column with the id of the node that each edge reaches."""
+
+    from_: str | None = Field(default=None, alias="from")
+    """The node set of the sources. Needed only with several node sets."""
+
+    to: str | None = None
+    """The node set of the targets. Needed only with several node sets."""
+
+    symmetric: bool = False
+    """Whether to add the reverse of each edge, unless it is already listed."""
+
+    messages: bool = True
+    """Whether a model passes messages along these edges. If not, they serve rules alone."""
+
+    reverse: bool | None = None
+    """Whether messages also flow backwards. By default they do between two different node sets."""
+
+
+class TablesOptions(Options):
+    """A graph as one table for each node set and each edge set."""
+
+    nodes: dict[str, NodeTable] = Field(min_length=1)
+    """The table of each node set, by the name that rules use."""
+
+    edges: dict[str, EdgeTable] = Field(default_factory=dict)
+    """The table of each edge set, by the name that rules use."""
+
+    missing: Words = ()
+    """Further markers of a blank cell in every table."""

@@ -1,0 +1,184 @@
+"""Building a graph from one table for each node set and each edge set."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ruleweave.errors import UserError, listing, suggest
+from ruleweave.graph.graph import EdgeSet, Graph, NodeSet, Split
+from ruleweave.io.columns import Reading, read_column
+from ruleweave.io.features import read_features
+from ruleweave.io.files import load_table
+from ruleweave.io.options import EdgeTable, NodeTable, TableOptions, TablesOptions
+from ruleweave.io.table import Table
+from ruleweave.io.text import as_text, distinct
+from ruleweave.names import find_name, label_key
+
+_SPLITS = {
+    **dict.fromkeys(("train", "training"), Split.TRAIN),
+    **dict.fromkeys(("val", "valid", "validation"), Split.VAL),
+    **dict.fromkeys(("test", "testing"), Split.TEST),
+}
+
+
+def read_tables(options: TablesOptions) -> Graph:
+    """Read the graph that a `data:` block describes."""
+    missing = options.missing
+    nodes = {name: _nodes(name, table, missing) for name, table in options.nodes.items()}
+    edges = {name: _edges(name, table, missing, nodes) for name, table in options.edges.items()}
+    return Graph(nodes, edges)
+
+
+def _nodes(name: str, options: NodeTable, missing: tuple[str, ...]) -> NodeSet:
+    table, keys = _load(name, options, id=options.id, split=options.split)
+    return NodeSet(
+        _unique_ids(table, keys["id"]) if "id" in keys else np.arange(len(table)),
+        split=_split(table, keys["split"]) if "split" in keys else None,
+        **_contents(table, options, missing, keys.values()),
+    )
+
+
+def _edges(
+    name: str, options: EdgeTable, missing: tuple[str, ...], nodes: Mapping[str, NodeSet]
+) -> EdgeSet:
+    source = _node_set(name, "from", options.from_, nodes)
+    target = _node_set(name, "to", options.to, nodes)
+    if options.symmetric and source != target:
+        raise UserError(
+            f"edge set {name!r} goes from {source!r} to {target!r}, so it cannot be symmetric. "
+            "Remove `symmetric:`; messages flow both ways without it."
+        )
+    table, keys = _load(name, options, source=options.source, target=options.target)
+    edges = EdgeSet(
+        source,
+        target,
+        _rows(table, keys["source"], source, nodes[source]),
+        _rows(table, keys["target"], target, nodes[target]),
+        messages=options.messages,
+        reverse=source != target if options.reverse is None else options.reverse,
+        **_contents(table, options, missing, keys.values()),
+    )
+    return _symmetric(edges, len(nodes[source])) if options.symmetric else edges
+
+
+def _load(name: str, options: TableOptions, **keys: str | None) -> tuple[Table, dict[str, str]]:
+    """Return a table, and its own spelling of each key column that the options name."""
+    wanted = {option: key for option, key in keys.items() if key is not None}
+    table = load_table(options.path, name, wanted.values())
+    found = {option: table.find(key, option) for option, key in wanted.items()}
+    if len(set(found.values())) < len(found):
+        raise UserError(f"{table.origin}: {listing(found)} name one column. Give each its own.")
+    return table, found
+
+
+def _contents(
+    table: Table, options: TableOptions, missing: tuple[str, ...], keys: Collection[str]
+) -> dict[str, Any]:
+    """Return the fields that node sets and edge sets share."""
+
+    def find(option: str, name: str) -> str:
+        if (found := table.find(name, option)) in keys:
+            raise UserError(f"{table.origin}: {found!r} is a key. Remove it from `{option}:`.")
+        return found
+
+    kinds = {find("types", name): kind for name, kind in options.types.items()}
+    reading = Reading(
+        where=table.where,
+        missing=missing + options.missing,
+        decimal=options.decimal,
+        dates=options.dates,
+        commas=table.commas,
+    )
+    columns = {
+        name: read_column(cells, replace(reading, name=name, kind=kinds.get(name)))
+        for name, cells in table.columns.items()
+        if name not in keys
+    }
+    train_only = tuple(find("train_only", name) for name in options.train_only)
+    inputs = features = None
+    if isinstance(options.features, tuple):
+        inputs = tuple(dict.fromkeys(find("features", name) for name in options.features))
+        if both := [name for name in inputs if name in train_only]:
+            raise UserError(
+                f"{table.origin}: {both[0]!r} is under `train_only:`, so it cannot be a feature."
+            )
+    elif options.features is not None:
+        features = read_features(options.features, table)
+    return {"columns": columns, "features": features, "inputs": inputs, "train_only": train_only}
+
+
+def _unique_ids(table: Table, column: str) -> NDArray[Any]:
+    ids, codes = distinct(table.ids(column))
+    if len(ids) < len(table):
+        row = int((codes != np.arange(len(table))).argmax())
+        raise UserError(
+            f"{table.where(row)}: the id {ids[codes[row]]!r} is already used at "
+            f"{table.where(codes[row])}. Give each node one row."
+        )
+    return np.array(ids, object)
+
+
+def _split(table: Table, column: str) -> NDArray[np.int8]:
+    words, codes = distinct(as_text(table.columns[column]))
+    splits = [_SPLITS.get(label_key(word).rstrip("."), Split.UNUSED) for word in words]
+    return np.array([*splits, Split.UNUSED], np.int8)[codes]
+
+
+def _node_set(edges: str, option: str, name: str | None, nodes: Collection[str]) -> str:
+    if name is None and len(nodes) == 1:
+        return next(iter(nodes))
+    if name is None:
+        raise UserError(f"edge set {edges!r} needs `{option}:`. Choose from {listing(nodes)}.")
+    if (found := find_name(name, nodes)) is None:
+        hint = suggest(name, nodes)
+        raise UserError(f"edge set {edges!r}: no node set {name!r} for `{option}:`.{hint}")
+    return found
+
+
+def _rows(table: Table, column: str, name: str, nodes: NodeSet) -> NDArray[np.int64]:
+    """Find the node that each cell names exactly or, failing that, the only one spelt like it."""
+    ids = table.ids(column)
+    rows = np.array(pc.index_in(ids, pa.array(nodes.ids)).fill_null(-1), np.int64)
+    if (inexact := rows < 0).any():
+        keys = [_id_key(known) for known in nodes.ids]
+        counts = Counter(keys)
+        alike = {key: row for row, key in enumerate(keys) if counts[key] == 1}
+        words, codes = distinct(ids.filter(inexact))
+        rows[inexact] = np.array([alike.get(_id_key(word), -1) for word in words])[codes]
+    if len(unknown := np.flatnonzero(rows < 0)):
+        word = ids[unknown[0]].as_py()
+        others = f" {len(unknown):,} rows have this fault." if len(unknown) > 1 else ""
+        raise UserError(
+            f"{table.where(unknown[0])}: {word!r} in column {column!r} is not an id of {name!r}, "
+            f"whose `id:` gives {listing(nodes.ids, 3)}. Add the node or delete the edge.{others}"
+        )
+    return rows
+
+
+def _id_key(text: str) -> str:
+    """Return what an export may change in an id: 3 becomes 3.0, and an accent comes apart."""
+    whole, _, fraction = text.partition(".")
+    is_whole = whole.removeprefix("-").isdigit() and set(fraction) == {"0"}
+    return whole if is_whole else unicodedata.normalize("NFC", text)
+
+
+def _symmetric(edges: EdgeSet, size: int) -> EdgeSet:
+    """Append the reverse of each edge whose reverse is not listed. A loop is its own reverse."""
+    senders, receivers = edges.senders, edges.receivers
+    listed = pc.is_in(receivers * size + senders, pa.array(senders * size + receivers))
+    lone = np.flatnonzero(~np.asarray(listed))
+    rows = np.concatenate([np.arange(len(edges)), lone])
+    return replace(
+        edges,
+        senders=np.concatenate([senders, receivers[lone]]),
+        receivers=np.concatenate([receivers, senders[lone]]),
+        columns={name: column.take(rows) for name, column in edges.columns.items()},
+        features=None if edges.features is None else edges.features[rows],
+    )
