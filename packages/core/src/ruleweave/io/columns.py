@@ -78,11 +78,11 @@ def _blanked(text: Text, reading: Reading) -> Text:
         spellings = (re.escape(word) for word in (*markers, *reading.missing))
         text = without(text, matches(text, rf"(?i)({'|'.join(spellings)})(\.00?)?"))
     text = without(text, pc.is_in(text, _BLANKS))
-    if len(others := without(text, pc.equal(text, "NA"))) and others.null_count > text.null_count:
-        codes = matches(others, "[A-Z]{2}").sum()
-        is_namibia = 0 < codes == filled(others).sum()
-        return text if is_namibia else others
-    return text
+    others = without(text, pc.equal(text, "NA"))
+    is_country = others.null_count > text.null_count and (
+        0 < matches(others, "[A-Z]{2}").sum() == filled(others).sum()
+    )
+    return text if is_country else others
 
 
 def _from_text(text: Text, reading: Reading) -> Column:
@@ -159,7 +159,8 @@ def _classes(text: Text) -> Column:
     words, codes = distinct(text)
     counts = np.bincount(codes[codes >= 0], minlength=len(words)).tolist()
     keys = [label_key(word) for word in words]
-    spelling = {key: word for _, word, key in sorted(zip(counts, words, keys, strict=True))}
+    plain = [unicodedata.is_normalized("NFKC", word) for word in words]
+    spelling = {key: word for *_, word, key in sorted(zip(counts, plain, words, keys, strict=True))}
     order = sorted(
         spelling, key=lambda key: (float(key) if _NUMBER.fullmatch(key) else np.inf, key)
     )

@@ -49,4 +49,4 @@ def _days(text: Text, formats: tuple[str, ...]) -> NDArray[np.float64]:
         if (unread := np.isnan(days) & words.notna().to_numpy()).any():
             moments = pd.to_datetime(words[unread], format=form, errors="coerce", utc=True)
             days[unread] = days_since_1970(moments)
-    return days[np.asarray(encoded.indices)]
+    return days[np.asarray(encoded.indices, np.int64)]

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
@@ -35,7 +36,9 @@ def read_delimited(lines: list[str], origin: str, keys: Collection[str]) -> Tabl
     if not used.all():
         columns, starts = [cells.filter(used) for cells in columns], starts[used]
     named = _named(columns, layout, f"{origin}:{layout.line}")
-    return _without_total(Table(origin, named, starts, layout.commas))
+    table = Table(origin, named, starts, layout.commas)
+    _refuse_second_header(table)
+    return _without_total(table)
 
 
 def allow_long_cells() -> None:
@@ -112,25 +115,29 @@ def _named(columns: list[Text], layout: Layout, place: str) -> dict[str, Text]:
     return by_name([names[at] for at in kept], [columns[at] for at in kept], place)
 
 
+def _refuse_second_header(table: Table) -> None:
+    same = [pc.equal(cells, name).fill_null(False) for name, cells in table.columns.items()]
+    if len(same) > 1 and (repeats := np.all(same, axis=0)).any():
+        raise UserError(f"{table.where(int(repeats.argmax()))}: the header is repeated. Delete it.")
+
+
 def _without_total(table: Table) -> Table:
-    """Drop a last row that says Total and adds up. Otherwise "total" may be a word of the data."""
-    last = {name: cells[-1].as_py() for name, cells in table.columns.items() if len(cells) > 1}
-    word = next((cell for cell in last.values() if cell), "")
-    if not _TOTAL.fullmatch(word):
+    """Drop a last row of sums. It holds the word Total, which no row above does, and numbers."""
+    ends = [cells for cells in table.columns.values() if len(cells) > 1 and cells[-1].is_valid]
+    if not ends or not _TOTAL.fullmatch(word := ends[0][-1].as_py()):
         return table
-    figures = [table.columns[name] for name, cell in last.items() if cell not in (None, word)]
-    ways = [number_readings(cells, None, table.commas) for cells in figures]
-    if not all(any(np.isfinite(way[-1]) for way in column) for column in ways):
+    figures = [number_readings(cells, None, table.commas) for cells in ends[1:]]
+    is_numeric = all(any(np.isfinite(way[-1]) for way in ways) for ways in figures)
+    if not is_numeric or pc.index(ends[0], word).as_py() < len(table) - 1:
         return table
-    if any(_adds_up(way) for column in ways for way in column):
-        return replace(table, columns={name: cells[:-1] for name, cells in table.columns.items()})
-    if any(last[name] is None and cells.null_count == 1 for name, cells in table.columns.items()):
+    if not any(_adds_up(way) for ways in figures for way in ways):
         raise UserError(
-            f"{table.where(len(table) - 1)}: the row {word!r} looks like a total, but does not "
-            "add up. Delete it or, if it is data, move it up."
+            f"{table.where(len(table) - 1)}: the row {word!r} looks like a total, but its numbers "
+            "do not show that it is one. Delete it or, if it is data, move it up."
         )
-    return table
+    return replace(table, columns={name: cells[:-1] for name, cells in table.columns.items()})
 
 
 def _adds_up(values: NDArray[np.float64]) -> bool:
-    return bool(values[-1] and np.isclose(np.nansum(values[:-1]), values[-1], atol=0.005))
+    """A sum of 0 or 1 proves nothing: a column of labels can have it by chance."""
+    return values[-1] not in (0, 1) and bool(np.isclose(np.nansum(values[:-1]), values[-1]))

@@ -36,24 +36,28 @@ def read_features(source: Any, table: Table) -> Matrix:
             f"{origin}: {matrix.shape[0]:,} rows of features, but {table.origin} has "
             f"{len(table):,} rows. Give one for each, in the same order."
         )
-    with np.errstate(over="ignore"):
-        if sparse.issparse(matrix):
-            matrix = sparse.csr_array(matrix, dtype=np.float32, copy=True)
-            matrix.sum_duplicates()
-            wrong = (
-                matrix.indptr.searchsorted(np.flatnonzero(~np.isfinite(matrix.data)), "right") - 1
-            )
-        else:
-            matrix = frozen(
-                matrix.astype(np.float32, copy=not isinstance(source, Path)), np.float32
-            )
-            wrong = np.flatnonzero(~np.isfinite(matrix).all(axis=1))
-    if len(wrong):
+    matrix = _as_float32(matrix)
+    if len(wrong := _non_finite_rows(matrix)):
         raise UserError(
             f"{origin}: row {wrong[0]} (for {table.where(wrong[0])}) has a value that is NaN, "
             "infinite or beyond float32. Replace it with a number."
         )
     return matrix
+
+
+@np.errstate(over="ignore")  # An overflow is reported with its row.
+def _as_float32(matrix: Matrix) -> Matrix:
+    if not sparse.issparse(matrix):
+        return frozen(matrix.astype(np.float32), np.float32)
+    matrix = sparse.csr_array(matrix, dtype=np.float32, copy=True)
+    matrix.sum_duplicates()
+    return matrix
+
+
+def _non_finite_rows(matrix: Matrix) -> Any:
+    if sparse.issparse(matrix):
+        return matrix.indptr.searchsorted(np.flatnonzero(~np.isfinite(matrix.data)), "right") - 1
+    return np.flatnonzero(~np.isfinite(matrix).all(axis=1))
 
 
 def _load(path: Path) -> Matrix:

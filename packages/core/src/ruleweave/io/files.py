@@ -47,11 +47,13 @@ def opening(path: Path) -> Iterator[None]:
 
 def _from_file(path: Path, keys: Collection[str]) -> Table:
     name = path.name.lower()
+    if name.endswith((".xlsx", ".xls", ".ods", ".numbers")):
+        raise UserError(f"{path}: a workbook cannot be read. Save the sheet as CSV UTF-8.")
     with opening(path), gzip.open(path) if name.endswith(".gz") else path.open("rb") as file:
         if name.removesuffix(".gz").endswith((".parquet", ".pq")):
             return _from_frame(_parquet(file.read(), path), str(path), keys)
-        lines = TextIOWrapper(file, encoding="utf-8-sig", newline="").readlines()
-    return read_delimited(lines, str(path), keys)
+        with TextIOWrapper(file, encoding="utf-8-sig", newline="") as text:
+            return read_delimited(text.readlines(), str(path), keys)
 
 
 def _parquet(content: bytes, path: Path) -> pd.DataFrame:

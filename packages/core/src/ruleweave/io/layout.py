@@ -13,9 +13,9 @@ from ruleweave.names import name_key
 
 # The comma is last and loses ties, because it is the one that cells and names often contain.
 _SEPARATORS = "\t;|,"
-_SAMPLE_LINES = 200
+_SAMPLE_LINES = 100
 _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
-_COMMENT = re.compile(r"(#|%|//)\s*\S")
+_COMMENT = re.compile(r"#\s*\S")
 _NUMBER = re.compile(r"-?[\d.,]*\d")
 _DECIMAL_COMMA = re.compile(r"-?[\d.]+,(\d\d?|\d{4,})")
 
@@ -51,17 +51,16 @@ def _try(sample: list[str], separator: str, keys: Collection[str]) -> tuple[list
     if not records:
         return [], Layout(separator, [], 0, commas=False)
     rows = [_named(record) for record in records.values()]
-    wanted = {name_key(key) for key in keys}
-    keyed = (at for at, row in enumerate(rows) if wanted <= set(map(name_key, row)))
-    found = next(keyed, None) if wanted else None
-    top = _header_by_shape(rows) if found is None else found
+    top = _header_by_shape(rows)
+    keyed = _header_by_keys(rows, keys, top)
+    top = top if keyed is None else keyed
     names, body = rows[top], list(islice(records.values(), top + 1, None))
     even = 1 + sum(len(_named(row)) <= len(names) <= len(row) for row in body)
     commas = any(_DECIMAL_COMMA.fullmatch(cell) for row in body for cell in row if "," in cell)
     layout = Layout(separator, names, list(records)[top], commas or separator == ";")
     if len(names) == 1:
-        return [found is not None, 0, separator == ","], layout
-    return [found is not None, even, len(names)], layout
+        return [keyed is not None, 0, separator == ","], layout
+    return [keyed is not None, even, len(names)], layout
 
 
 def _records(sample: list[str], separator: str) -> dict[int, list[str]]:
@@ -85,5 +84,18 @@ def _header_by_shape(rows: list[list[str]]) -> int:
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     for at, row in enumerate(rows):
         if len(row) >= width and all(row[1:width]) and not _COMMENT.match(row[0]):
-            return at - 1 if at and any(map(_NUMBER.fullmatch, row)) else at
+            # Names may be numbers, such as years, but not all of them, nor below other names.
+            numbers = [bool(_NUMBER.fullmatch(cell)) for cell in row]
+            is_data = at and (all(numbers) or (any(numbers) and len(rows[at - 1]) >= width))
+            return at - 1 if is_data else at
     return 0
+
+
+def _header_by_keys(rows: list[list[str]], keys: Collection[str], likely: int) -> int | None:
+    """Find the row that names the keys, but not a row of data that happens to hold such a word."""
+    wanted = {name_key(key) for key in keys}
+    found = [at for at, row in enumerate(rows) if wanted and wanted <= set(map(name_key, row))]
+    if found and found[0] <= likely:
+        return found[0]
+    is_names = len(found) == 1 and not any(map(_NUMBER.fullmatch, rows[found[0]]))
+    return found[0] if is_names else None

@@ -12,8 +12,9 @@ from ruleweave.io.text import Text, matches, without
 _GAP = "[ '’\u00a0\u2009\u202f]"
 _UNIT = r"[%$€£¥₹-]|\s[\pL°%$€£][\pL/²³]{0,3}|[kmc]?[gm]|ms|°[CF]?"
 _FAILED = r"#[A-Z/0]+[!?]|-?(?i:inf|infinity)"
+_DIGITS = r"(\d+,)*\d*\.?\d+|[\d.]+,\d+"
 
-NEARLY_NUMBER = rf"[-+−(]?([$€£¥₹]\s?)?[-−]?(\d+,)*\d*\.?\d+({_UNIT})?\)?|{_FAILED}"
+NEARLY_NUMBER = rf"[-+−(]?([$€£¥₹]\s?)?[-−]?({_DIGITS})({_UNIT})?\)?|{_FAILED}"
 """A number, perhaps with a unit or an accountant's sign, or what a failed sum leaves."""
 
 
@@ -25,23 +26,27 @@ def number_readings(text: Text, decimal: str | None, commas: bool) -> list[NDArr
         decimal: The decimal mark, if the user chose one.
         commas: Whether the file may have decimal commas, so that 1.234 may be a whole number.
     """
-    if decimal != ",":
-        with suppress(pa.ArrowInvalid):
-            plain = _floats(text)
-            return [plain, _with_mark(text, ",")] if commas and not decimal else [plain]
-    return [_with_mark(text, mark) for mark in decimal or ".,"]
+    marks = decimal or (".," if commas or _has(text, ",") else ".")
+    return [_with_mark(text, mark) for mark in marks]
 
 
 def _with_mark(text: Text, mark: str) -> NDArray[np.float64]:
+    if not _has(text, "," if mark == "." else "."):
+        with suppress(pa.ArrowInvalid):
+            return _floats(text, mark)
     # India groups digits in twos: 12,34,567.
     groups = r"(,\d\d)+,\d{3}|(,\d{3})+" if mark == "." else r"(\.\d{3})+"
     whole = rf"\d+|[1-9]\d{{0,2}}({groups}|({_GAP}\d{{3}})+)"
     number = rf"[-+−]?(({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
-    text = without(text, ~matches(text, number))
-    text = pc.replace_substring_regex(text, rf"[^-+−\deE{mark}]", "")
-    return _floats(pc.replace_substring(pc.replace_substring(text, mark, "."), "−", "-"))
+    text = pc.replace_substring(without(text, ~matches(text, number)), "−", "-")
+    return _floats(pc.replace_substring_regex(text, rf"[^-+\deE{mark}]", ""), mark)
 
 
-def _floats(text: Text) -> NDArray[np.float64]:
-    values = np.asarray(text.cast(pa.float64()))
+def _floats(text: Text, mark: str) -> NDArray[np.float64]:
+    pointed = text if mark == "." else pc.replace_substring(text, mark, ".")
+    values = np.asarray(pointed.cast(pa.float64()))
     return np.where(np.isinf(values), np.nan, values)
+
+
+def _has(text: Text, mark: str) -> bool:
+    return bool(pc.any(pc.match_substring(text, mark)).as_py())

@@ -27,6 +27,8 @@ def as_cells(values: Any) -> Cells:
         cells = cells.combine_chunks()
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
+    if pa.types.is_duration(cells.type):  # In days, as dates are, whatever unit it is stored in.
+        return pa.array(cells.to_pandas() / pd.Timedelta(days=1))
     opaque = isinstance(cells.type, pa.BaseExtensionType) or pa.types.is_binary(cells.type)
     return _printed(values) if opaque or pa.types.is_nested(cells.type) else cells
 
