@@ -30,3 +30,8 @@ def find_name(name: str, known: Collection[str]) -> str | None:
 def number_text(number: float) -> str:
     """Write a number in full, with no point if it is whole."""
     return str(int(number)) if float(number).is_integer() else repr(float(number))
+
+
+def is_number(label: str) -> bool:
+    """Tell whether a class label is a plain number, which `007` is not."""
+    return _NUMBER.fullmatch(label) is not None

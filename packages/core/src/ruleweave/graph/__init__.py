@@ -1,0 +1,1 @@
+"""The one data type, its schema, and what a model makes of its columns."""

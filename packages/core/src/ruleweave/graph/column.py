@@ -69,6 +69,8 @@ class Column:
         if (self.kind, kind) == ("boolean", "number"):
             return Column(kind, self.values)
         cells = self.trusted()._as_class()
+        if (self.kind, kind) == ("class", "number") and all(map(str.isdecimal, self.labels)):
+            return Column(kind, np.array([*map(float, self.labels), np.nan])[self._codes()])
         found = [cells.labels[code] for code in np.unique(cells._codes()) if code >= 0]
         if (self.kind, kind) == ("number", "boolean") and set(found) <= {"0", "1"}:
             return Column(kind, self.values, ("0", "1"))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ruleweave.errors import UserError, suggest
 from ruleweave.graph.column import Column, frozen
+from ruleweave.names import find_name
 
 Matrix: TypeAlias = Any
 """A two-dimensional NumPy array or SciPy sparse array."""
@@ -71,7 +72,9 @@ class NodeSet(Rows):
         return len(self.ids)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "ids", frozen([str(name) for name in self.ids], object))
+        ids = self.ids
+        if not (isinstance(ids, np.ndarray) and ids.dtype == object and not ids.flags.writeable):
+            object.__setattr__(self, "ids", frozen([str(name) for name in ids], object))
         super().__post_init__()
 
     @cached_property
@@ -131,6 +134,16 @@ class Graph:
     def sets(self) -> Mapping[str, NodeSet | EdgeSet]:
         """The node sets, then the edge sets."""
         return {**self.nodes, **self.edges}
+
+    def column(self, name: str, column_name: str) -> Column:
+        """Return a column of one set. Its name may differ in case, spaces and underscores."""
+        if name not in self.sets:
+            raise UserError(f"the data has no set {name!r}.{suggest(name, self.sets)}")
+        columns = self.sets[name].columns
+        if (found := find_name(column_name, columns)) is None:
+            hint = suggest(column_name, columns)
+            raise UserError(f"the column {column_name!r} is needed, and {name!r} lacks it.{hint}")
+        return columns[found]
 
     def update(self, name: str, **changes: Any) -> Self:
         """Return a graph in which some fields of one set are replaced."""

@@ -11,9 +11,9 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from ruleweave.errors import UserError, listing
+from ruleweave.files import opening
 from ruleweave.graph.column import frozen
 from ruleweave.graph.graph import Matrix
-from ruleweave.io.files import opening
 from ruleweave.io.table import Table
 
 _BEST_DEFLATE_RATIO = 1032

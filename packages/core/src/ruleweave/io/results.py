@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ruleweave.errors import UserError
+from ruleweave.files import opening
 from ruleweave.io.delimited import allow_long_cells
-from ruleweave.io.files import opening
 from ruleweave.io.formulas import escape, unescape
 from ruleweave.io.text import Text, matches
 

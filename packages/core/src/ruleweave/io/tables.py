@@ -15,7 +15,7 @@ from ruleweave.errors import UserError, listing, suggest
 from ruleweave.graph.graph import EdgeSet, Graph, NodeSet, Split
 from ruleweave.io.columns import Reading, read_column
 from ruleweave.io.features import read_features
-from ruleweave.io.files import load_table
+from ruleweave.io.loading import load_table
 from ruleweave.io.options import EdgeTable, NodeTable, TableOptions, TablesOptions
 from ruleweave.io.table import Table
 from ruleweave.io.text import as_text, distinct

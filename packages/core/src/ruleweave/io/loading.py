@@ -1,16 +1,15 @@
 """Opening a table, whichever way it is stored."""
 
 import gzip
-import zlib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
-from ruleweave.errors import UserError, suggest
+from ruleweave.errors import UserError
+from ruleweave.files import opening
 from ruleweave.io.delimited import read_delimited
 from ruleweave.io.table import Table, by_name
 from ruleweave.io.text import PADDING, as_cells
@@ -26,23 +25,6 @@ def load_table(source: Path | pd.DataFrame, name: str, keys: Collection[str] = (
     if not len(table):
         raise UserError(f"{table.origin}: the table is empty. It needs a header and a row.")
     return table
-
-
-@contextmanager
-def opening(path: Path) -> Iterator[None]:
-    """Word the ways in which a file cannot be read."""
-    try:
-        yield
-    except FileNotFoundError:
-        beside = sorted(file.name for file in path.parent.glob("*"))
-        raise UserError(f"{path}: no such file.{suggest(path.name, beside)}") from None
-    except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise UserError(f"{path}: cannot read the file ({reason}). Check it.") from None
-    except UnicodeDecodeError:
-        raise UserError(
-            f"{path}: the file is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8')."
-        ) from None
 
 
 def _from_file(path: Path, keys: Collection[str]) -> Table:

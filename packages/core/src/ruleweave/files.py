@@ -1,0 +1,30 @@
+"""Opening users' files, with a message for each way in which that fails."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ruleweave.errors import UserError, suggest
+
+
+@contextmanager
+def opening(path: Path) -> Iterator[None]:
+    """Word the ways in which a file cannot be read."""
+    try:
+        yield
+    except FileNotFoundError:
+        beside = sorted(file.name for file in path.parent.glob("*"))
+        raise UserError(f"{path}: no such file.{suggest(path.name, beside)}") from None
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise UserError(f"{path}: cannot read the file ({reason}). Check it.") from None
+    except UnicodeDecodeError:
+        raise UserError(
+            f"{path}: the file is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8')."
+        ) from None
+
+
+def read_text(path: Path) -> str:
+    with opening(path):
+        return path.read_text(encoding="utf-8-sig")

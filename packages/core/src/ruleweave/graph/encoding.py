@@ -1,0 +1,53 @@
+"""The saved recipe that turns a set's features and columns into one matrix."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from ruleweave.graph.column import Kind
+
+
+class Record(BaseModel):
+    """Part of a schema: frozen, and stored as JSON."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Scaling(Record):
+    """How a block of numbers is brought to one scale.
+
+    With `counts`, each column is multiplied by its `scale` and each row brought to unit length,
+    so zeros stay zeros. With `standard`, a value becomes (value − center) · scale, and each
+    column in `gaps` gets a companion that marks its blank cells.
+    """
+
+    method: Literal["counts", "standard"]
+    scale: tuple[float, ...]
+    center: tuple[float, ...] = ()
+    gaps: tuple[int, ...] = ()
+
+    @property
+    def width(self) -> int:
+        return len(self.scale) + len(self.gaps)
+
+
+class Encoding(Record):
+    """A set's inputs, in the order of their columns in the matrix.
+
+    Attributes:
+        matrix: For the set's `features`.
+        numbers: The columns of numbers, Booleans and dates, which share `scaling`.
+        classes: The classes of each other column that get an indicator each.
+        ids: For a node set with no other input, the ids that get an indicator each.
+    """
+
+    matrix: Scaling | None = None
+    numbers: dict[str, Kind] = {}
+    scaling: Scaling | None = None
+    classes: dict[str, tuple[str, ...]] = {}
+    ids: tuple[str, ...] = ()
+
+    @property
+    def width(self) -> int:
+        scaled = sum(each.width for each in (self.matrix, self.scaling) if each)
+        return scaled + sum(map(len, self.classes.values())) + len(self.ids)

@@ -1,0 +1,125 @@
+"""Fitting each set's `Encoding`, and applying it to the training graph or a new one."""
+
+import numpy as np
+from scipy import sparse
+
+from ruleweave.errors import UserError, listing
+from ruleweave.graph.column import Column, Kind
+from ruleweave.graph.encoding import Encoding
+from ruleweave.graph.graph import EdgeSet, Graph, Matrix, NodeSet
+from ruleweave.graph.scaling import fit_scaling, scaled
+from ruleweave.graph.schema import Schema
+from ruleweave.names import name_key
+
+_DENSEST_SPARSE = 0.1
+
+
+def fit_encodings(schema: Schema, graph: Graph) -> Schema:
+    """Return the schema with an encoding for each set that a model reads. No label is used."""
+    linked = any(edges.messages for edges in graph.edges.values())
+    sets = dict(schema.sets)
+    for name, rows in graph.sets.items():
+        if not sets[name].messages:
+            continue
+        encoding = _fit(rows, _inputs(graph, name, schema))
+        if not encoding.width and isinstance(rows, NodeSet):
+            if linked:
+                encoding = Encoding(ids=tuple(rows.ids))
+            elif any(target.set == name for target in schema.targets):
+                raise UserError(f"{name!r} has no column to predict from. Add some, or `features`.")
+        sets[name] = sets[name].model_copy(update={"encoding": encoding})
+    return schema.model_copy(update={"sets": sets})
+
+
+def encode(graph: Graph, schema: Schema) -> Graph:
+    """Check a graph against a schema, and give each set the float32 `features` of its encoding.
+
+    The result has the schema's node sets and those of its edge sets that the graph has.
+    """
+    encoded: dict[str, NodeSet | EdgeSet] = {}
+    for name, wanted in schema.sets.items():
+        if (rows := graph.sets.get(name)) is None:
+            if not wanted.messages:
+                continue
+            kind = "edge" if wanted.ends else "node"
+            raise UserError(
+                f"the model needs the {kind} set {name!r}, and the data has {listing(graph.sets)}."
+            )
+        if wanted.ends != ((rows.source, rows.target) if isinstance(rows, EdgeSet) else None):
+            role = f"edges between {listing(wanted.ends)}" if wanted.ends else "a node set"
+            raise UserError(f"the model needs {name!r} to be {role}.")
+        flow = {"messages": wanted.messages, "reverse": wanted.reverse} if wanted.ends else {}
+        changed = graph.update(name, features=_matrix(graph, name, wanted.encoding), **flow)
+        encoded[name] = changed.sets[name]
+    nodes = {name: rows for name, rows in encoded.items() if isinstance(rows, NodeSet)}
+    return Graph(nodes, {name: rows for name, rows in encoded.items() if isinstance(rows, EdgeSet)})
+
+
+def _inputs(graph: Graph, name: str, schema: Schema) -> dict[str, Column]:
+    rows = graph.sets[name]
+    targets = (target.name for target in schema.targets if target.set == name)
+    secret = set(map(name_key, (*targets, *rows.train_only)))
+    if leaks := [key for key in rows.inputs or () if name_key(key) in secret]:
+        raise UserError(
+            f"`features` of {name!r} lists {listing(leaks)}, which is a target or `train_only`. "
+            "Remove it there: a model would copy the answer."
+        )
+    default = () if rows.features is not None else rows.columns
+    keys = default if rows.inputs is None else rows.inputs
+    chosen = sorted((key for key in keys if name_key(key) not in secret), key=name_key)
+    return {key: graph.column(name, key).trusted() for key in chosen}
+
+
+def _fit(rows: NodeSet | EdgeSet, inputs: dict[str, Column]) -> Encoding:
+    numbers: dict[str, Kind] = {}
+    classes = {}
+    for key, column in inputs.items():
+        if column.blank.all():
+            continue
+        if column.kind != "class":
+            numbers[key] = column.kind
+            continue
+        # A class that occurs once, such as a name, can teach nothing about another row.
+        sizes = np.bincount(column.values[~column.blank].astype(np.int64))
+        if recurring := tuple(column.labels[code] for code in np.flatnonzero(sizes > 1)):
+            classes[key] = recurring
+    block = [inputs[key].values for key in numbers]
+    return Encoding(
+        matrix=None if rows.features is None else fit_scaling(rows.features),
+        numbers=numbers,
+        scaling=fit_scaling(np.column_stack(block)) if block else None,
+        classes=classes,
+    )
+
+
+def _matrix(graph: Graph, name: str, encoding: Encoding) -> Matrix:
+    rows, blocks = graph.sets[name], []
+    if encoding.matrix:
+        given = 0 if rows.features is None else rows.features.shape[1]
+        if given != (width := len(encoding.matrix.scale)):
+            raise UserError(
+                f"the model needs a `features` file of {width:,} columns for {name!r}, "
+                f"and the data has {f'one of {given:,}' if given else 'none'}."
+            )
+        blocks.append(scaled(rows.features, encoding.matrix))
+    if encoding.scaling:
+        numbers = [graph.column(name, k).as_kind(kind, k) for k, kind in encoding.numbers.items()]
+        blocks.append(scaled(np.column_stack([each.values for each in numbers]), encoding.scaling))
+    for key, labels in encoding.classes.items():
+        codes = graph.column(name, key).as_kind("class", key).recode(labels).values
+        blocks.append(_indicators(codes, len(labels)))
+    if encoding.ids and isinstance(rows, NodeSet):
+        places = {known: place for place, known in enumerate(encoding.ids)}
+        codes = np.array([places.get(each, np.nan) for each in rows.ids])
+        blocks.append(_indicators(codes, len(places)))
+    if not any(map(sparse.issparse, blocks)):
+        return np.hstack([np.zeros((len(rows), 0), np.float32), *blocks])
+    matrix = sparse.hstack([*map(sparse.csr_array, blocks)], format="csr", dtype=np.float32)
+    thin = matrix.nnz <= _DENSEST_SPARSE * len(rows) * encoding.width
+    return matrix if thin else matrix.toarray()
+
+
+def _indicators(codes: Matrix, width: int) -> Matrix:
+    rows = np.flatnonzero(~np.isnan(codes))
+    entries = np.ones(len(rows), np.float32), (rows, codes[rows].astype(np.int64))
+    return sparse.csr_array(entries, shape=(len(codes), width))

@@ -1,0 +1,107 @@
+"""What a model and its rules must know of the data: sets, columns, classes and preprocessing."""
+
+from collections.abc import Collection, Iterable
+from typing import Literal, Self
+
+from pydantic import Field
+
+from ruleweave.graph.column import Column, Kind
+from ruleweave.graph.encoding import Encoding, Record
+from ruleweave.graph.graph import EdgeSet, Graph
+from ruleweave.graph.targets import TargetOptions
+from ruleweave.names import is_number
+
+
+class ColumnType(Record):
+    """A `Column` without its cells."""
+
+    kind: Kind
+    labels: tuple[str, ...] = ()
+    doubt: str | None = Field(default=None, exclude=True)
+
+    @classmethod
+    def of(cls, column: Column) -> Self:
+        return cls(kind=column.kind, labels=column.labels, doubt=column.doubt)
+
+    @property
+    def numeric(self) -> bool:
+        """Whether rules may order its values and calculate with them."""
+        return self.kind != "class" or all(map(is_number, self.labels))
+
+
+class SetSchema(Record):
+    """A node set, or an edge set between the node sets `ends`."""
+
+    columns: dict[str, ColumnType]
+    ends: tuple[str, str] | None = None
+    messages: bool = True
+    reverse: bool = False
+    encoding: Encoding = Encoding()
+
+
+class Target(Record):
+    """A column to predict.
+
+    Its prediction is [rows, width]: a probability for each of `labels` (for a Boolean, false and
+    then true), or the number itself. `center` and `spread` are those of the training labels.
+    """
+
+    set: str
+    name: str
+    kind: Literal["class", "boolean", "number"]
+    labels: tuple[str, ...] = ()
+    center: float = 0.0
+    spread: float = 1.0
+
+    @property
+    def key(self) -> str:
+        return f"{self.set}.{self.name}"
+
+    @property
+    def width(self) -> int:
+        return len(self.labels) or 1
+
+
+class Schema(Record):
+    """The sets of a graph, by name, and its targets. It is saved with a model, as JSON."""
+
+    sets: dict[str, SetSchema]
+    targets: tuple[Target, ...] = ()
+
+    @classmethod
+    def of(cls, graph: Graph, predict: Iterable[str | TargetOptions] = ()) -> "Schema":
+        """Describe a graph. The columns under `predict` are learned, and the rest observed."""
+        from ruleweave.graph.labels import declare_targets, describe_target
+
+        graph, declared = declare_targets(graph, predict)
+        targets = tuple(describe_target(graph, each) for each in declared)
+        sets = {}
+        for name, rows in graph.sets.items():
+            columns = {key: ColumnType.of(column) for key, column in rows.columns.items()}
+            for target in targets:
+                if target.set == name:
+                    columns[target.name] = ColumnType(kind=target.kind, labels=target.labels)
+            if isinstance(rows, EdgeSet):
+                ends = rows.source, rows.target
+                sets[name] = SetSchema(
+                    columns=columns, ends=ends, messages=rows.messages, reverse=rows.reverse
+                )
+            else:
+                sets[name] = SetSchema(columns=columns)
+        return cls(sets=sets, targets=targets)
+
+    def target(self, rows: str | None, column: str | None) -> Target | None:
+        return next(
+            (each for each in self.targets if (each.set, each.name) == (rows, column)), None
+        )
+
+    def keeping(self, columns: Collection[tuple[str, str]]) -> Self:
+        """Forget all columns but these and the targets, so that a model holds no idle text."""
+        kept = {*columns, *((target.set, target.name) for target in self.targets)}
+        sets = {
+            name: rows.model_copy(
+                update={"columns": {k: v for k, v in rows.columns.items() if (name, k) in kept}}
+            )
+            for name, rows in self.sets.items()
+        }
+        return self.model_copy(update={"sets": sets})
