@@ -1,0 +1,15 @@
+from .auditing import RuleAudit as RuleAudit
+from .auditing import audit as audit
+from .checking import typecheck as typecheck
+from .circuit import Circuit as Circuit
+from .grounding import Grounding as Grounding
+from .grounding import compile_program as compile_program
+from .grounding import ground as ground
+from .inference import truth as truth
+from .parser import parse as parse
+from .semantics import Array as Array
+from .semantics import Boolean as Boolean
+from .semantics import Groups as Groups
+from .semantics import Semantics as Semantics
+from .syntax import Theory as Theory
+from .typed import Program as Program

@@ -1,0 +1,68 @@
+"""The one evaluator of formulas. A `Scene` supplies the leaves, a `Semantics` the operators."""
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+from typing import Protocol
+
+from ruleweave.logic import syntax as s
+from ruleweave.logic.semantics import Array, Groups, Semantics
+
+_ARITHMETIC = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "mod": operator.mod,
+}
+
+
+class Scene(Protocol):
+    """Rows of values for a formula's free variables."""
+
+    def leaf(self, node: s.Node) -> Array:
+        """Return the truth, on each row, of a node that is no connective."""
+
+    def quantify(self, node: s.Quantified, combine: Callable[[Array, Groups], Array]) -> Array:
+        """Evaluate the quantifier's body on its rows, and combine them for each of ours."""
+
+
+def evaluate(node: s.Node, semantics: Semantics, scene: Scene) -> Array:
+    """Return the truth of a formula on each row of a scene."""
+    match node:
+        case s.Chain(()):
+            return scene.leaf(node)
+        case s.Quantified():
+            return scene.quantify(node, _quantifier(node, semantics))
+        case s.Chain() | s.Not() | s.Implies() | s.Iff():
+            truths = (evaluate(child, semantics, scene) for child in node.children())
+        case _:
+            return scene.leaf(node)
+    if isinstance(node, s.Not):
+        return semantics.negation(next(truths))
+    connectives: dict[type, Callable[[Array, Array], Array]] = {
+        s.And: semantics.conjunction,
+        s.Or: semantics.disjunction,
+        s.Implies: semantics.implication,
+        s.Iff: semantics.equivalence,
+        s.Xor: lambda a, b: semantics.negation(semantics.equivalence(a, b)),
+    }
+    return reduce(connectives[type(node)], truths)
+
+
+def calculate(term: s.Node, leaf: Callable[[s.Node], Array]) -> Array:
+    """Return the value of a term, given those of its leaves."""
+    if not isinstance(term, s.Arithmetic):
+        return leaf(term)
+    value = calculate(term.operands[0], leaf)
+    for sign, operand in zip(term.operators, term.operands[1:], strict=True):
+        value = _ARITHMETIC[sign](value, calculate(operand, leaf))
+    return value
+
+
+def _quantifier(node: s.Quantified, semantics: Semantics) -> Callable[[Array, Groups], Array]:
+    if node.quantifier in ("forall", "exists"):
+        return semantics.forall if node.quantifier == "forall" else semantics.exists
+    least = 0 if node.quantifier == "atmost" else node.count
+    most = None if node.quantifier == "atleast" else node.count
+    return lambda values, groups: semantics.between(values, groups, least, most)

@@ -1,0 +1,117 @@
+"""Weighing soft rules against the training labels, so that a false one does no harm."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betainc, logit
+
+from ruleweave.graph.graph import Graph
+from ruleweave.graph.predictions import Predictions, with_predictions
+from ruleweave.limits import Limits
+from ruleweave.logic.fixpoint import derive
+from ruleweave.logic.joins import holds, join
+from ruleweave.logic.normal import rule_scope
+from ruleweave.logic.typed import Program, Rule, learned_cells
+from ruleweave.logic.world import World
+
+_SHUFFLES = 20
+_SAMPLE = 50_000
+_SIGNIFICANCE = 0.01
+_HEAVIEST = 5.0
+
+
+class Agreement(NamedTuple):
+    """How often a rule holds, and how often it would with the targets shuffled among the rows."""
+
+    groundings: int
+    satisfaction: float
+    chance: float
+
+    def below(self, level: float) -> bool:
+        """Tell whether the rule holds significantly less often than `level`."""
+        held = round(self.satisfaction * self.groundings)
+        tail = betainc(self.groundings - held, held + 1, 1 - level)
+        return held < self.groundings and bool(tail < _SIGNIFICANCE)
+
+    def log_odds_ratio(self) -> float:
+        """Return the weight under which independent groundings like these are likeliest."""
+        prior = 0.5 / (self.groundings + 1)
+        found, expected = (prior + share * (1 - 2 * prior) for share in self[1:])
+        return float(logit(found) - logit(expected))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What is known of one rule before it is trained with.
+
+    Attributes:
+        weight: The weight to train with, which is 0 for a contradicted rule.
+        labelled: Its record on the groundings that only involve training labels.
+        contradicted_by: `labels`, or `features` for the predictions of a model that saw no edge.
+    """
+
+    weight: float
+    labelled: Agreement
+    contradicted_by: str | None = None
+
+
+def weigh_rules(
+    program: Program, graph: Graph, witness: Predictions | None, limits: Limits
+) -> dict[str, Evidence]:
+    """Weigh each rule about a target, given a graph that has training labels alone.
+
+    Few labels seldom meet in one grounding. So where no validation rows can expose a false rule,
+    pass `witness`, predicted from features alone: a rule that links rows must not fall below
+    chance there either.
+    """
+    labels = derive(program, graph, limits)
+    guessed = witness and labels.on(with_predictions(graph, program.schema, witness))
+    return {
+        rule.name: _weigh(rule, labels, guessed or None) for rule in program.rules if rule.learned
+    }
+
+
+def links_rows(rule: Rule) -> bool:
+    """Tell whether a grounding involves the predictions of several rows."""
+    return len({cell.row for cell in learned_cells(rule.formula)}) > 1
+
+
+def _weigh(rule: Rule, labels: World, guessed: World | None) -> Evidence:
+    cells, linking = learned_cells(rule.formula), links_rows(rule)
+    labelled = _agreement(rule, labels)
+    # A rule about one row pushes that row all the way, so it must also hold more often than not.
+    # Predicted numbers are compared loosely, so an equation that is never exact is not refuted.
+    loose = any(t.kind == "number" for c in cells if (t := labels.schema.target(c.set, c.column)))
+    if labelled.below(labelled.chance if linking or loose else max(labelled.chance, 0.5)):
+        return Evidence(0.0, labelled, "labels")
+    if guessed and linking and (found := _agreement(rule, guessed)).below(found.chance):
+        return Evidence(0.0, labelled, "features")
+    if isinstance(rule.weight, float):
+        return Evidence(rule.weight, labelled)
+    if rule.weight == "learn" and labelled.groundings:
+        return Evidence(float(np.clip(labelled.log_odds_ratio(), 0, _HEAVIEST)), labelled)
+    return Evidence(1.0, labelled)
+
+
+def _agreement(rule: Rule, world: World) -> Agreement:
+    scope, random = rule_scope(rule), np.random.default_rng(0)
+    table = join(scope, world)
+    truth = holds(scope.body, world, table)
+    known = np.flatnonzero(~(table.blank | np.isnan(truth)))
+    if not len(known):
+        return Agreement(0, 1.0, 1.0)
+    sample = table.take(np.sort(random.permutation(known)[:_SAMPLE]))
+    shuffles = range(min(_SHUFFLES, max(_SAMPLE // len(known), 1)))
+    chance = [holds(scope.body, _shuffled(world, random), sample) == 1 for _ in shuffles]
+    return Agreement(len(known), float(truth[known].mean()), float(np.mean(chance)))
+
+
+def _shuffled(world: World, random: np.random.Generator) -> World:
+    graph = world.graph
+    for target in world.schema.targets:
+        column = graph.sets[target.set].columns[target.name]
+        rows, labelled = np.arange(len(column)), np.flatnonzero(~column.blank)
+        rows[labelled] = random.permutation(labelled)
+        graph = graph.with_column(target.set, target.name, column.take(rows))
+    return world.on(graph)

@@ -1,0 +1,79 @@
+"""Splitting rule text into tokens, with one spelling for each operator."""
+
+import re
+from typing import NamedTuple
+
+from ruleweave.logic.source import Source, Span
+
+_SPELLINGS = {
+    "~": ("not", "\\+", "¬"),
+    "&": ("and", "∧"),
+    "^": ("xor",),
+    "|": ("or", ";", "∨"),
+    "->": ("→",),
+    "<-": ("←",),
+    "<->": ("↔",),
+    "=": ("==", "=:=", "is"),
+    "!=": ("\\=", "\\==", "=\\=", "≠"),
+    "<=": ("=<", "≤"),
+    ">=": ("≥",),
+    "-": ("−",),
+    "forall": ("∀",),
+    "exists": ("∃",),
+}
+_PLAIN = ("atleast", "atmost", "exactly", "mod", ":-", "::", *"<>+*/()[],.:")
+_OPERATORS = {operator: operator for operator in (*_SPELLINGS, *_PLAIN)} | {
+    spelling: operator for operator, others in _SPELLINGS.items() for spelling in others
+}
+_SIGNS = sorted((sign for sign in _OPERATORS if not sign.isalpha()), key=len, reverse=True)
+_TOKEN = re.compile(
+    rf"""(?P<space>\s+ | [%\#].* | /\*(?s:.*?)(?:\*/|\Z))
+       | (?P<word>[^\W\d][\w\u0300-\u036f]*)
+       | (?P<number>(?:[0-9]+(?:\.[0-9]+)? | (?<![\w)])\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
+       | (?P<sign>{"|".join(map(re.escape, _SIGNS))})
+       | (?P<string>"(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | “[^”\n]*” | ‘[^’\n]*’)
+       | (?P<name>`[^`\n]+`)
+       | (?P<other>.)""",
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    """`kind` is an operator, or `name`, `variable`, `number`, `string` or `end`."""
+
+    kind: str
+    text: str
+    span: Span
+
+
+def tokenize(source: Source) -> list[Token]:
+    """Return the tokens of a text, closed by one of kind `end`."""
+    tokens = []
+    for match in _TOKEN.finditer(source.text):
+        kind, text = match.lastgroup or "", match.group()
+        if kind == "space":
+            if text.startswith("/*") and not text.endswith("*/"):
+                raise Span(source, *match.span()).error("this comment is never closed with '*/'.")
+            continue
+        span = Span(source, *match.span())
+        if text in _OPERATORS:
+            kind = _OPERATORS[text]
+        elif kind == "word":
+            kind = "variable" if text[0].isupper() or text[0] == "_" else "name"
+        elif kind == "string":
+            text = re.sub(r"\\(.)", r"\1", text[1:-1])
+        elif kind == "name":
+            text = text[1:-1]
+        elif kind == "other":
+            raise span.error(_stray(text))
+        tokens.append(Token(kind, text, span))
+    end = tokens[-1].span.end if tokens else 0
+    return [*tokens, Token("end", "", Span(source, end, end))]
+
+
+def _stray(character: str) -> str:
+    if character in "\"'`“‘":
+        return "this quote is never closed."
+    if character == "!":
+        return "unexpected '!'. Write '~' for \"not\"."
+    return f"unexpected {character!r}. A name with such a character goes in backticks."
