@@ -1,0 +1,24 @@
+"""Core's own components, declared as any plugin's are."""
+
+from collections.abc import Iterator
+
+from ruleweave.io.options import TablesOptions
+from ruleweave.plugins import Component, hookimpl
+
+RULEWEAVE_API = 1
+
+_COMMANDS = {
+    "demo": "Write a small real project, and run it.",
+    "run": "Train, evaluate and write a run folder.",
+    "check": "Validate an experiment, and audit its data against its rules.",
+    "predict": "Apply a saved run to new data.",
+    "plugins": "List what is installed, and what is broken.",
+}
+
+
+@hookimpl
+def ruleweave_components() -> Iterator[Component]:
+    tables = "Node and edge tables in CSV, TSV or Parquet."
+    yield Component("reader", "tables", tables, "ruleweave.io.tables:read_tables", TablesOptions)
+    for name, summary in _COMMANDS.items():
+        yield Component("command", name, summary, f"ruleweave.cli.{name.replace('-', '_')}:command")

@@ -1,0 +1,32 @@
+"""Which of the project's own distributions gives which component, for when one is missing."""
+
+from ruleweave.errors import UserError
+
+FOLDERS: dict[str, dict[str, tuple[str, ...]]] = {
+    "packages/keras": {"task": ("predict",), "model": ("mlp",)},
+    "plugins/gnn": {"layer": ("gcn", "gat", "mpnn")},
+    "plugins/ltn": {"regularizer": ("logic",), "semantics": ("probability", "product")},
+}
+
+
+class MissingPlugin(UserError):
+    """A component of the project's own whose distribution is not installed."""
+
+
+def offered(kinds: tuple[str, ...]) -> dict[str, str]:
+    """Return the folder of each of our components of these kinds, by name."""
+    return {
+        name: folder
+        for folder, names in FOLDERS.items()
+        for kind in kinds
+        for name in names.get(kind, ())
+    }
+
+
+def how_to_install(folder: str) -> str:
+    # Paths, never names: on a package index, the names may belong to a stranger.
+    paths = " ".join(f"./{each}" for each in dict.fromkeys(["packages/keras", folder]))
+    return (
+        f"ruleweave-{folder.rpartition('/')[2]}, which is not installed. "
+        f"In a clone of ruleweave, run: pip install {paths}"
+    )
