@@ -1,0 +1,5 @@
+"""The command line: a thin shell over the Python interface. Each command is a component."""
+
+from ruleweave.cli.group import main
+
+__all__ = ["main"]

@@ -1,0 +1,3 @@
+from ruleweave.cli import main
+
+main(prog_name="ruleweave")

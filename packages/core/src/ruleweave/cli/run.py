@@ -1,0 +1,65 @@
+"""`ruleweave run`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+import ruleweave as rw
+from ruleweave.cli.terminal import say, table
+
+overrides_option = click.option(
+    "--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Such as train.seed=1."
+)
+_SHARES = {"accuracy", "average_precision", "macro_f1", "roc_auc"}
+
+
+@click.command("run")
+@click.argument("experiment", type=Path)
+@click.option("--out", required=True, type=Path, metavar="DIR", help="The run folder to make.")
+@overrides_option
+@click.option("--force", is_flag=True, help="Replace an earlier run in that folder.")
+def command(experiment: Path, out: Path, overrides: tuple[str, ...], force: bool) -> None:
+    """Train on the data and rules of EXPERIMENT, evaluate, and write a run folder."""
+    summarize(rw.run(experiment, out, overrides=overrides, force=force))
+
+
+def summarize(run: "rw.Run") -> None:
+    metrics, rules = run.metrics, run.metrics["rules"]
+    baseline = metrics.get("without_rules") if rules else None
+    if split := next((each for each in ("test", "val") if metrics[each]), None):
+        results = [baseline[split], metrics[split]] if baseline else [metrics[split]]
+        table(
+            [
+                "target",
+                f"{split} metric",
+                *(["without rules", "with rules"] if baseline else ["value"]),
+            ],
+            [
+                [target, name, *(_figure(name, each[target][name]) for each in results)]
+                for target, found in metrics[split].items()
+                for name in found
+                if name != "rows"
+            ],
+            text_columns=2,
+        )
+        say()
+    if rules:
+        header = ["rule", "groundings", *(["held without rules"] if baseline else []), "holds", ""]
+        table(header, [_rule_row(name, entry) for name, entry in rules.items()])
+        if baseline and metrics[split or "val"] and not metrics.get("training", {}).get("strength"):
+            say("The rules did not help, so the model is the one trained without them.")
+        say()
+    say(f"Report: {run.path and run.path / 'report.html'}")
+
+
+def _rule_row(name: str, entry: Mapping[str, Any]) -> list[str]:
+    audits = [each for each in (entry.get("without_rules"), entry) if each]
+    shares = [f"{each['satisfaction']:.1%}" if entry["groundings"] else "-" for each in audits]
+    note = "contradicted by the data, so not used" if entry.get("contradicted") else ""
+    return [name, f"{entry['groundings']:,}", *shares, note]
+
+
+def _figure(name: str, value: float) -> str:
+    return f"{value:.1%}" if name in _SHARES else f"{value:,.4g}"

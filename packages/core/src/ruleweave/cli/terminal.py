@@ -1,0 +1,32 @@
+"""Printing users' text so that it stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import click
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def plain(text: str) -> str:
+    """Spell out control characters, which a terminal would obey."""
+    return _CONTROL.sub(lambda match: repr(match.group())[1:-1], text)
+
+
+def say(text: str = "") -> None:
+    click.echo(plain(text))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> None:
+    """Print aligned columns, text to the left and figures to the right. No cell is ever cut."""
+    from rich.cells import cell_len
+
+    lines = [[plain(cell).replace("\n", " ") for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for number, line in enumerate(lines):
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        cells = (
+            cell + gap if column < text_columns else gap + cell
+            for column, (cell, gap) in enumerate(zip(line, gaps, strict=True))
+        )
+        click.secho("  ".join(cells).rstrip(), bold=number == 0 or None)

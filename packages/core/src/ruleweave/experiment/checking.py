@@ -1,0 +1,39 @@
+"""Validating an experiment and auditing its data, without training."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+from ruleweave.experiment.dataset import prepare
+from ruleweave.experiment.document import Document
+from ruleweave.experiment.experiment import load_experiment
+from ruleweave.graph.graph import Graph
+from ruleweave.graph.schema import Schema
+from ruleweave.logic.auditing import RuleAudit, audit
+
+
+@dataclass(frozen=True)
+class Check:
+    """What `check` found. `missing` names the plugins that a run would need and not find."""
+
+    graph: Graph
+    schema: Schema
+    rules: Mapping[str, RuleAudit]
+    missing: tuple[str, ...]
+
+    @property
+    def broken(self) -> list[str]:
+        """The hard rules that the data breaks."""
+        hard = {name: each for name, each in self.rules.items() if each.rule.weight == "hard"}
+        return [name for name, each in hard.items() if each.violations]
+
+
+def check(
+    experiment: str | PathLike[str] | Mapping[str, Any], *, overrides: Iterable[str] = ()
+) -> Check:
+    """Validate an experiment, and audit all its data, labels included, against its rules."""
+    settings = load_experiment(Document.of(experiment).overriding(overrides), need_plugins=False)
+    dataset = prepare(settings)
+    rules = audit(dataset.program, dataset.graph, settings.limits)
+    return Check(dataset.graph, dataset.schema, rules, settings.missing)

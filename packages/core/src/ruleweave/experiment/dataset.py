@@ -1,0 +1,60 @@
+"""An experiment's data made ready: split, described, and checked against the rules."""
+
+from dataclasses import dataclass
+
+from ruleweave.errors import UserError
+from ruleweave.experiment.experiment import Experiment
+from ruleweave.graph.features import fit_encodings
+from ruleweave.graph.graph import Graph, Split
+from ruleweave.graph.labels import declare_targets, labels_of
+from ruleweave.graph.schema import Schema, Target
+from ruleweave.graph.splits import random_split
+from ruleweave.logic.checking import typecheck
+from ruleweave.logic.typed import Program, learned_cells
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A graph with all its labels, and a split on each set that has a target; and its rules."""
+
+    graph: Graph
+    program: Program
+
+    @property
+    def schema(self) -> Schema:
+        return self.program.schema
+
+
+def prepare(experiment: Experiment) -> Dataset:
+    graph, declared = declare_targets(experiment.graph, experiment.predict)
+    for name in dict.fromkeys(each.set for each in declared):
+        if (rows := graph.sets[name]).split is None:
+            columns = [rows.columns[each.name] for each in declared if each.set == name]
+            graph = graph.update(name, split=random_split(columns, experiment.seed))
+    schema = Schema.of(graph, experiment.predict)
+    for target in schema.targets:
+        if not target.labels and target.kind == "class":
+            raise _unlabelled(graph, target, "For rules alone to teach it, list its `values`.")
+    if schema.targets:
+        schema = fit_encodings(schema, graph)
+    program = typecheck(experiment.theory, schema, experiment.limits)
+    taught = {(c.set, c.column) for rule in program.rules for c in learned_cells(rule.formula)}
+    for target in schema.targets:
+        training = np.asarray(graph.sets[target.set].split == Split.TRAIN)
+        if (target.set, target.name) in taught:
+            continue
+        if labels_of(graph, target).only(training).blank.all():
+            raise _unlabelled(graph, target, "No rule teaches it either.")
+        if len(target.labels) == 1:
+            raise UserError(
+                f"predict: every training row of {target.name!r} is {target.labels[0]!r}, "
+                "so there is nothing to learn. Label a row of another class."
+            )
+    return Dataset(graph, program)
+
+
+def _unlabelled(graph: Graph, target: Target, advice: str) -> UserError:
+    where = "" if labels_of(graph, target).blank.all() else " whose split is 'train'"
+    return UserError(
+        f"predict: {target.name!r} has no labelled row{where} in {target.set!r}. {advice}"
+    )

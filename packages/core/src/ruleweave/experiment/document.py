@@ -1,0 +1,134 @@
+"""An experiment as the user wrote it: plain values, and where each stands in its file."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import yaml
+
+from ruleweave.errors import UserError
+from ruleweave.files import read_text
+
+Key = tuple[str | int, ...]
+
+_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
+
+
+@dataclass(frozen=True)
+class Document:
+    """Settings from a YAML file or a dict. `marks` has the line and column of each key's value."""
+
+    values: Mapping[str, Any]
+    name: str = "experiment"
+    folder: Path = Path()
+    marks: Mapping[Key, tuple[int, int]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, source: str | PathLike[str] | Mapping[str, Any]) -> Self:
+        if isinstance(source, Mapping):
+            return cls(source)
+        path = Path(source)
+        reader = _Reader(read_text(path), str(path))
+        if not isinstance(values := reader.read(), dict):
+            raise UserError(f"{path}: expected keys such as `data:` and `predict:`.")
+        return cls(values, str(path), path.parent, reader.marks)
+
+    def overriding(self, settings: Iterable[str]) -> Self:
+        """Apply settings of the form `train.seed=1`, whose values are YAML."""
+        values, marks = self.values, self.marks
+        for setting in settings:
+            path, sign, text = setting.partition("=")
+            if not (sign and all(key := tuple(path.strip().split(".")))):
+                raise UserError(f"--set {setting}: expected KEY=VALUE, as in train.seed=1.")
+            values = _with(values, key, _Reader(text, f"--set {path}").read())
+            marks = {other: mark for other, mark in marks.items() if other[: len(key)] != key}
+        return replace(self, values=values, marks=marks)
+
+    def place(self, key: Key) -> str:
+        """Return `file:line: key.path`, with the line of the nearest key that is in the file."""
+        ends = range(len(key), 0, -1)
+        line = next((f":{self.marks[key[:n]][0]}" for n in ends if key[:n] in self.marks), "")
+        return f"{self.name}{line}: {'.'.join(map(str, key))}"
+
+
+def _with(values: Any, key: tuple[str, ...], new: Any) -> Any:
+    if not key:
+        return new
+    if isinstance(values, list) and key[0].isdecimal() and (at := int(key[0])) < len(values):
+        return [*values[:at], _with(values[at], key[1:], new), *values[at + 1 :]]
+    if not isinstance(values, Mapping):
+        values = {"name": values} if isinstance(values, str) else {}
+    return {**values, key[0]: _with(values.get(key[0]), key[1:], new)}
+
+
+class _Reader:
+    """YAML's structure with JSON's scalars, so that `007`, `no` and `12:30` stay text."""
+
+    def __init__(self, text: str, name: str) -> None:
+        self.text, self.name = text, name
+        self.marks: dict[Key, tuple[int, int]] = {}
+        self.budget = 1000 + 10 * len(text)
+
+    def read(self) -> Any:
+        try:
+            self.loader = yaml.SafeLoader(self.text)
+            root = self.loader.get_single_node()
+            return None if root is None else self._value(root, ())
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            place = f"{self.name}:{mark.line + 1}:{mark.column + 1}" if mark else self.name
+            hint = "Indent with spaces, and put quotes round each rule."
+            raise UserError(f"{place}: this is not valid YAML: {error.problem}. {hint}") from error
+        except yaml.YAMLError as error:
+            raise UserError(f"{self.name}: this is not valid YAML: {error}") from error
+        except RecursionError:
+            raise UserError(f"{self.name}: this is nested too deeply, or holds itself.") from None
+
+    def _value(self, node: yaml.Node, key: Key) -> Any:
+        self.budget -= 1
+        if self.budget < 0:
+            raise self._error(node, "aliases expand to far more than the file could hold.")
+        if node.tag not in self.loader.yaml_constructors:
+            raise self._error(
+                node, f"the tag {node.tag!r} is not allowed. Put the value in quotes."
+            )
+        quoted = isinstance(node, yaml.ScalarNode) and node.style in ("'", '"')
+        block = isinstance(node, yaml.ScalarNode) and node.style in ("|", ">")
+        start = node.start_mark
+        self.marks.setdefault(
+            key, (start.line + 1 + block, 1 if block else start.column + 1 + quoted)
+        )
+        if isinstance(node, yaml.SequenceNode):
+            return [self._value(item, (*key, at)) for at, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, key)
+        if node.tag.endswith(":null"):
+            return None
+        plain = not (quoted or block) and _JSON_SCALAR.fullmatch(node.value)
+        return json.loads(node.value) if plain else node.value
+
+    def _mapping(self, node: yaml.MappingNode, key: Key) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for name, value in node.value:
+            if not isinstance(name, yaml.ScalarNode):
+                raise self._error(name, "a key must be a word. Put quotes round each rule.")
+            if name.value == "<<":
+                for base in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    if not isinstance(base, yaml.MappingNode):
+                        raise self._error(base, "only a mapping can be merged.")
+                    merged = self._value(base, key) | merged
+            elif name.value in own:
+                raise self._error(name, f"the key {name.value!r} is given twice.")
+            else:
+                if not isinstance(value, yaml.ScalarNode):
+                    self.marks[*key, name.value] = name.start_mark.line + 1, 1
+                own[name.value] = self._value(value, (*key, name.value))
+        return merged | own
+
+    def _error(self, node: yaml.Node, problem: str) -> UserError:
+        return UserError(f"{self.name}:{node.start_mark.line + 1}: {problem}")

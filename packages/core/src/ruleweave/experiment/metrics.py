@@ -1,0 +1,123 @@
+"""Scoring predictions against held-out labels."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import metrics
+
+from ruleweave.experiment.dataset import Dataset
+from ruleweave.experiment.task import Score
+from ruleweave.graph.graph import Split
+from ruleweave.graph.labels import labels_of
+from ruleweave.graph.predictions import Predictions
+from ruleweave.graph.schema import Schema, Target
+
+_BALANCED = 0.8
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """One target's labelled rows in one split.
+
+    `main` names the metric that selects a model: `accuracy`, `r2`, or `average_precision` where
+    one class has over 80% of the training rows.
+    """
+
+    target: Target
+    rows: NDArray[np.int64]
+    truth: NDArray[Any]
+    main: str
+    commonest: int
+
+    def report(self, predictions: Predictions) -> dict[str, float]:
+        """Return every metric that is defined on these rows."""
+        predicted, truth = predictions[self.target.key][self.rows], self.truth
+        if self.target.kind == "number":
+            errors = predicted[:, 0] - truth
+            found = {"rmse": np.sqrt(np.mean(errors**2)), "mae": np.abs(errors).mean()}
+            if np.ptp(truth):
+                found["r2"] = metrics.r2_score(truth, predicted[:, 0])
+        else:
+            chosen = predicted.argmax(axis=1)
+            found = {
+                "accuracy": np.mean(chosen == truth),
+                "macro_f1": metrics.f1_score(truth, chosen, average="macro", zero_division=0),
+                "log_loss": self._log_loss(predicted),
+            }
+            both = self.target.width == 2 and set(truth) == {0, 1}
+            if both:
+                found["roc_auc"] = metrics.roc_auc_score(truth, predicted[:, 1])
+            wanted = both or self.main == "average_precision"
+            if wanted and (precision := self._average_precision(predicted)) is not None:
+                found["average_precision"] = precision
+        return {name: float(value) for name, value in found.items()} | {"rows": len(truth)}
+
+    def score(self, predictions: Predictions) -> Score:
+        predicted = predictions[self.target.key][self.rows]
+        if self.target.kind == "number":
+            loss = float(np.mean(((predicted[:, 0] - self.truth) / self.target.spread) ** 2))
+            return Score(1 - loss, loss)
+        if self.main == "average_precision":
+            return Score(self._average_precision(predicted) or 0.0, self._log_loss(predicted))
+        return Score(
+            float(np.mean(predicted.argmax(axis=1) == self.truth)), self._log_loss(predicted)
+        )
+
+    def _log_loss(self, predicted: NDArray[np.float32]) -> float:
+        known = self.truth < self.target.width
+        chances = predicted[np.arange(len(known)), self.truth * known] * known
+        return float(-np.log(np.maximum(chances, 1e-12)).mean())
+
+    def _average_precision(self, predicted: NDArray[np.float32]) -> float | None:
+        """Average over the classes that are here, leaving out the commonest, or `false`."""
+        plain = self.target.kind == "boolean" and self.main == "accuracy"
+        codes = set(self.truth[self.truth < self.target.width]) - {0 if plain else self.commonest}
+        found = [metrics.average_precision_score(self.truth == c, predicted[:, c]) for c in codes]
+        return float(np.mean(found)) if found else None
+
+
+def labelled(dataset: Dataset, split: Split) -> Iterator[Labelled]:
+    """Yield the targets that have labels in a split."""
+    for target in dataset.schema.targets:
+        column, splits = labels_of(dataset.graph, target), dataset.graph.sets[target.set].split
+        if not len(rows := np.flatnonzero(~column.blank & (splits == split))):
+            continue
+        if target.kind == "number":
+            yield Labelled(target, rows, column.values[rows], "r2", 0)
+            continue
+        training = column.values[~column.blank & (splits == Split.TRAIN)].astype(np.int64)
+        sizes = np.bincount(training, minlength=target.width)
+        main = "average_precision" if sizes.max() > _BALANCED * sizes.sum() else "accuracy"
+        yield Labelled(
+            target, rows, column.values[rows].astype(np.int64), main, int(sizes.argmax())
+        )
+
+
+def validator(dataset: Dataset) -> Callable[[Predictions], Score] | None:
+    """Return the one way in which validation labels reach a task: as a score, over all targets."""
+    targets = [*labelled(dataset, Split.VAL)]
+
+    def validate(predictions: Predictions) -> Score:
+        return Score(*np.mean([each.score(predictions) for each in targets], axis=0).tolist())
+
+    return validate if targets else None
+
+
+def held_out_metrics(dataset: Dataset, predictions: Predictions) -> dict[str, Any]:
+    """Return `test` and `val`, each with the metrics of each target."""
+    return {
+        split.name.lower(): {
+            title(each.target, dataset.schema): each.report(predictions)
+            for each in labelled(dataset, split)
+        }
+        for split in (Split.TEST, Split.VAL)
+    }
+
+
+def title(target: Target, schema: Schema) -> str:
+    """Return a target's name, after its set's if another target shares it."""
+    shared = sum(other.name == target.name for other in schema.targets) > 1
+    return target.key if shared else target.name

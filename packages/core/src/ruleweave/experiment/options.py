@@ -1,0 +1,60 @@
+"""The top-level keys of an experiment."""
+
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from ruleweave.graph.targets import TargetOptions
+from ruleweave.limits import Limits
+from ruleweave.options import Options
+
+FORMAT = 1
+"""The version of the run folder's layout."""
+
+
+class Provenance(Options):
+    """What wrote a run folder."""
+
+    format: int
+    """The version of the folder's layout."""
+    plugins: dict[str, str] = Field(default_factory=dict)
+    """The version of each distribution that took part."""
+    components: dict[str, str] = Field(default_factory=dict)
+    """The distribution behind each `kind/name` that loading the model needs."""
+
+
+class ExperimentOptions(Options):
+    """An experiment: data and rules in, a model and a report out."""
+
+    task: Any = "predict"
+    """What to do, by the name of a `task` component."""
+    data: Any
+    """The settings of a reader, with its name under `format` unless it is `tables`.
+    From Python, also a `Graph`."""
+    predict: tuple[TargetOptions, ...] = ()
+    """The columns to predict. Their blank cells are the unlabelled rows."""
+    model: Any = None
+    """A layer's or model's name, or its settings with the name under `name`.
+    By default `gcn` where edges carry messages, and otherwise `mlp`."""
+    rules: Any = None
+    """A list of statements, a block of them, or the path of a rules file."""
+    regularizer: Any = None
+    """How rules enter the loss: a regularizer's name or settings. By default `logic`."""
+    train: Any = None
+    """The settings of the task."""
+    limits: Limits = Limits()
+    """Sizes past which work is refused."""
+    ruleweave: Provenance | None = None
+    """Written into a run folder's copy of the experiment. It changes nothing in a new run."""
+
+    @field_validator("predict", mode="before")
+    @classmethod
+    def _listed(cls, given: Any) -> Any:
+        return given if isinstance(given, list | tuple) else () if given is None else [given]
+
+
+class TaskOptions(Options):
+    """The base of every task's `train:` block."""
+
+    seed: int = Field(default=0, ge=0, lt=2**31)
+    """Fixes the random split, the first weights and dropout: one seed gives one result."""

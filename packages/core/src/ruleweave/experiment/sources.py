@@ -1,0 +1,95 @@
+"""Getting a `Graph` from whatever a user points at."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ruleweave.errors import UserError, listing
+from ruleweave.experiment.document import Document
+from ruleweave.experiment.validation import Choice, Validator
+from ruleweave.graph.graph import Graph
+from ruleweave.graph.schema import Schema
+from ruleweave.names import name_key
+
+
+def read(data: str | PathLike[str] | Mapping[str, Any]) -> Graph:
+    """Read the graph of a YAML file's `data:` block, or of such a block given as a dict."""
+    return _read(_document(data))
+
+
+def choose_reader(data: Any, check: Validator) -> Choice | Graph | None:
+    if isinstance(data, Graph):
+        return data
+    if not isinstance(data, Mapping):
+        place = check.document.place(("data",))
+        check.mistakes.append(f"{place}: expected tables, as in `nodes: {{row: table.csv}}`.")
+        return None
+    return check.choice(data, ("reader",), ("data",), "tables", selector="format")
+
+
+def load_graph(data: Choice | Graph) -> Graph:
+    graph: Graph = data if isinstance(data, Graph) else data.component.load()(data.options)
+    return graph
+
+
+def read_new(data: Any, schema: Schema, trained_on: Mapping[str, Any] | None) -> Graph:
+    """Read data to predict on. A lone table is read as the table of the run's `data:` block was."""
+    if isinstance(data, Graph):
+        return data
+    is_yaml = isinstance(data, str | PathLike) and Path(data).suffix.lower() in (".yaml", ".yml")
+    document = _document(
+        data if is_yaml or isinstance(data, Mapping) else _lone(data, schema, trained_on)
+    )
+    block = document.values["data"]
+    if isinstance(block, Mapping) and block.get("format", "tables") == "tables":
+        kinds = [kind for kind in ("nodes", "edges") if isinstance(block.get(kind), Mapping)]
+        tables = {
+            k: {n: _for_prediction(table, schema) for n, table in block[k].items()} for k in kinds
+        }
+        document = replace(document, values={"data": {**block, **tables}})
+    return _read(document)
+
+
+def _lone(table: Any, schema: Schema, trained_on: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    needed = [name for name, rows in schema.sets.items() if not rows.ends or rows.messages]
+    if len(needed) > 1 or schema.sets[needed[0]].encoding.matrix:
+        parts = listing(needed) if len(needed) > 1 else "a features file"
+        raise UserError(
+            f"this model reads {parts}, which one table cannot give. "
+            "Pass a YAML file with a `data:` block like the experiment's."
+        )
+    block = trained_on or {}
+    settings = {**block.get("nodes", {}).get(needed[0], {}), "path": table, "types": {}}
+    return {"nodes": {needed[0]: settings}, "missing": block.get("missing", ())}
+
+
+def _for_prediction(table: Any, schema: Schema) -> Any:
+    """Drop the settings that name columns which only training needs; the schema knows the rest."""
+    if not isinstance(table, Mapping):
+        return table
+    idle = {"split", "train_only"}
+    if isinstance(table.get("features"), list | tuple):
+        idle.add("features")
+    kept = {key: value for key, value in table.items() if key not in idle}
+    if isinstance(types := kept.get("types"), Mapping):
+        targets = {name_key(target.name) for target in schema.targets}
+        kept["types"] = {key: kind for key, kind in types.items() if name_key(key) not in targets}
+    return kept
+
+
+def _document(data: str | PathLike[str] | Mapping[str, Any]) -> Document:
+    document = Document.of(
+        {"data": data} if isinstance(data, Mapping) and "data" not in data else data
+    )
+    if "data" not in document.values:
+        raise UserError(f"{document.name}: there is no `data:` block.")
+    return document
+
+
+def _read(document: Document) -> Graph:
+    data = choose_reader(document.values["data"], check := Validator(document))
+    check.finish()
+    assert data is not None
+    return load_graph(data)

@@ -1,0 +1,80 @@
+"""Predictions as tables in the user's own ids and values."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+
+from ruleweave.errors import UserError
+from ruleweave.graph.graph import Graph
+from ruleweave.graph.predictions import Predictions, decide
+from ruleweave.graph.schema import Schema, Target
+from ruleweave.io.results import read_csv, write_csv
+from ruleweave.names import is_number
+
+
+def prediction_tables(
+    graph: Graph, schema: Schema, predictions: Predictions
+) -> dict[str, pd.DataFrame]:
+    """Return a table for each set that has a target, with each cell as it is written to CSV."""
+    columns: dict[str, dict[str, object]] = {}
+    for target in schema.targets:
+        table = columns.setdefault(target.set, {"id": graph.nodes[target.set].ids})
+        predicted = predictions[target.key]
+        if target.kind == "number":
+            table[target.name] = predicted[:, 0]
+            continue
+        table[target.name] = decide(target, predicted).spelled()
+        chance = predicted[:, 1] if target.kind == "boolean" else predicted.max(axis=1)
+        table[_chance_column(target)] = chance
+    return {name: pd.DataFrame(table) for name, table in columns.items()}
+
+
+def typed(table: pd.DataFrame, name: str, schema: Schema) -> pd.DataFrame:
+    """Give the written table of one set Python's types: numbers, and `bool` for true and false."""
+    table = table.astype({"id": str})
+    for target in (each for each in schema.targets if each.set == name):
+        if target.kind == "number":
+            table[target.name] = table[target.name].astype(np.float32)
+            continue
+        table[_chance_column(target)] = table[_chance_column(target)].astype(np.float32)
+        if [label.casefold() for label in target.labels] == ["false", "true"]:
+            table[target.name] = table[target.name] == target.labels[1]
+        elif all(map(is_number, target.labels)):
+            table[target.name] = pd.to_numeric(table[target.name])
+    return table
+
+
+def table_paths(first: Path, schema: Schema) -> dict[str, Path]:
+    """Name the file of each set that has a target: `first`, then `first` with `.SET` inserted."""
+    names = [*dict.fromkeys(target.set for target in schema.targets)]
+    return {
+        name: first.with_stem(f"{first.stem}.{quote(name, safe=' ')}") if position else first
+        for position, name in enumerate(names)
+    }
+
+
+def refuse_to_overwrite(paths: Mapping[str, Path], schema: Schema) -> None:
+    """Earlier predictions may be replaced. Any other file might be the user's data."""
+    for name, path in paths.items():
+        if not path.exists() or (path.is_file() and not path.stat().st_size):
+            continue
+        wanted = ["id"]
+        for target in (each for each in schema.targets if each.set == name):
+            wanted += [target.name, _chance_column(target)][: 1 if target.kind == "number" else 2]
+        with suppress(UserError):
+            if [*read_csv(path).columns] == wanted:
+                continue
+        raise UserError(f"{path} exists. Choose another file, or replace it with --force.")
+
+
+def write_tables(tables: Mapping[str, pd.DataFrame], paths: Mapping[str, Path]) -> None:
+    for name, table in tables.items():
+        write_csv(table, paths[name])
+
+
+def _chance_column(target: Target) -> str:
+    return f"{target.name}_{'probability' if target.kind == 'boolean' else 'confidence'}"

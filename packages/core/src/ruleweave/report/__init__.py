@@ -1,0 +1,5 @@
+from ruleweave.experiment.outcome import Outcome
+
+
+def render(outcome: Outcome) -> str:
+    return ""
