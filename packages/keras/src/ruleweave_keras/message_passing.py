@@ -1,0 +1,41 @@
+"""The base of layers that send a message along each edge."""
+
+from typing import Any, get_args
+
+from keras import ops
+
+from ruleweave_keras.layer import GraphLayer
+from ruleweave_keras.primitives import Aggregation, edges, gather, pool
+from ruleweave_keras.tensors import GraphTensors, Tensor
+
+
+class MessagePassing(GraphLayer):
+    """x'ᵢ = σ(update(xᵢ, AGG over edges j → i of wⱼᵢ · message(xⱼ, xᵢ, eⱼᵢ))).
+
+    A subclass writes `message`, `update` or both. A node with no incoming edge receives zeros.
+    """
+
+    def __init__(self, units: int, aggregation: Aggregation = "mean", **kwargs: Any) -> None:
+        super().__init__(units, **kwargs)
+        if aggregation not in (known := get_args(Aggregation)):
+            raise ValueError(f"aggregation must be one of {known}, not {aggregation!r}")
+        self.aggregation = aggregation
+
+    def message(self, senders: Tensor, receivers: Tensor, edge_features: Tensor) -> Tensor:
+        """Return a row for each edge, given the states at its two ends."""
+        return senders
+
+    def update(self, states: Tensor, received: Tensor) -> Tensor:
+        """Return the new state of each node."""
+        return received
+
+    def exchange(self, states: Tensor, graph: GraphTensors) -> Tensor:
+        """Run one round of messages and updates."""
+        links = edges(graph)
+        ends = gather(states, links.senders), gather(states, links.receivers)
+        messages = self.message(*ends, graph["edge_features"])
+        weighted = messages * ops.cast(links.weights, messages.dtype)[:, None]
+        return self.update(states, pool(weighted, links.receivers, links.count, self.aggregation))
+
+    def call(self, states: Tensor, graph: GraphTensors) -> Tensor:
+        return self.activation(self.exchange(states, graph))

@@ -1,0 +1,16 @@
+"""What this package offers to the registry."""
+
+from collections.abc import Iterator
+
+from ruleweave.plugins import Component, hookimpl
+from ruleweave_keras.options import MLPOptions, TrainOptions
+
+RULEWEAVE_API = 1
+
+
+@hookimpl
+def ruleweave_components() -> Iterator[Component]:
+    predict = "Predict class, Boolean and numeric columns of nodes or a table."
+    yield Component("task", "predict", predict, "ruleweave_keras.task", TrainOptions)
+    mlp = "Dense layers, which see each row alone."
+    yield Component("model", "mlp", mlp, "ruleweave_keras.mlp:mlp", MLPOptions)

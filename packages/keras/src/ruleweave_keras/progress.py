@@ -1,0 +1,24 @@
+"""The trainer's progress bar: on standard error, and on a terminal only."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+
+@contextmanager
+def progress_bar(title: str, epochs: int) -> Iterator[Callable[[str], None]]:
+    """Yield a function to call after each epoch, with a few words on how it went."""
+    console = Console(stderr=True)
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.fields[status]}", markup=False),
+    )
+    hidden = not (console.file.isatty() or console.is_jupyter)
+    with Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+        task = bar.add_task(title, total=epochs, status="")
+        yield lambda status: bar.update(task, advance=1, status=status)

@@ -1,0 +1,112 @@
+"""The base of layers that turn rules into a loss."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import keras
+from keras import ops
+from numpy.typing import NDArray
+
+from ruleweave import Graph, Limits, Schema, UserError
+from ruleweave.logic import Theory, parse, typecheck
+from ruleweave_keras.tensors import Tensor
+
+DEFAULT_STRENGTH = 0.25
+WARMUP = 100
+
+
+class Regularizer(keras.layers.Layer):
+    """Adds a loss on predictions, and passes them on: `layer(predictions, layer.ground(graph))`.
+
+    A subclass writes `penalty`, and `ground` if that needs more than the predictions.
+
+    Args:
+        rules: Rule text, or a parsed theory.
+        schema: The data's `Schema.of(graph, predict=[...])`.
+        strength: What multiplies the penalty.
+        warmup: The training steps over which the strength rises from 0, so that rules do not
+            lock in a model's first guesses.
+        limits: Sizes past which a rule is refused.
+    """
+
+    def __init__(
+        self,
+        rules: str | Theory,
+        schema: Schema | Mapping[str, Any],
+        strength: float = DEFAULT_STRENGTH,
+        warmup: int = WARMUP,
+        limits: Limits | Mapping[str, int] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**{**kwargs, "dtype": "float32"})
+        self.rules, self.warmup = str(rules), warmup
+        self.limits, self.schema = (
+            Limits.model_validate(limits or {}),
+            Schema.model_validate(schema),
+        )
+        if not self.schema.targets:
+            raise UserError(
+                "the schema has no target. Make it with Schema.of(graph, predict=[...])."
+            )
+        self.program = typecheck(parse(self.rules, self.limits), self.schema, self.limits)
+        start = keras.initializers.Constant(strength)
+        self.strength = self.add_weight(
+            shape=(), initializer=start, trainable=False, name="strength"
+        )
+        self.steps = self.add_weight(shape=(), initializer="zeros", trainable=False, name="steps")
+
+    def ground(
+        self, graph: Graph, weights: Mapping[str, float] | None = None
+    ) -> dict[str, NDArray[Any]]:
+        """Return the arrays that `penalty` needs for a graph, given each rule's weight by name."""
+        return {}
+
+    def penalty(self, predictions: Mapping[str, Tensor], arrays: Mapping[str, Tensor]) -> Tensor:
+        """Return a scalar, given [rows, width] predictions by each target's key."""
+        raise NotImplementedError
+
+    def term(
+        self, predictions: Any, arrays: Mapping[str, Tensor], training: bool = False
+    ) -> Tensor:
+        """Return what the layer adds to the loss."""
+        if training:
+            self.steps.assign(ops.minimum(self.steps + 1, self.warmup))
+        ramp = self.steps / self.warmup if self.warmup and training else 1.0
+        return self.strength * ramp * self.penalty(self._by_key(predictions), arrays)
+
+    def build(self, predictions_shape: Any = None, arrays_shape: Any = None) -> None:
+        """Make no further weights."""
+
+    def call(self, predictions: Any, arrays: Mapping[str, Tensor], training: bool = False) -> Any:
+        self.add_loss(self.term(predictions, arrays, training))
+        return predictions
+
+    def compute_output_shape(self, predictions_shape: Any, arrays_shape: Any = None) -> Any:
+        return predictions_shape
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "rules": self.rules,
+            "schema": self.program.compact().schema.model_dump(mode="json"),
+            "strength": float(ops.convert_to_numpy(self.strength)),
+            "warmup": self.warmup,
+            "limits": self.limits.model_dump(),
+        }
+
+    def _by_key(self, predictions: Any) -> dict[str, Tensor]:
+        """Accept a lone tensor or a dict by name, and one column for a Boolean's chance of true."""
+        targets, found = self.schema.targets, {}
+        given = predictions if isinstance(predictions, Mapping) else {targets[0].key: predictions}
+        for target in targets:
+            if (values := given.get(target.key, given.get(target.name))) is None:
+                raise UserError(f"the predictions lack {target.name!r}: pass a dict by target.")
+            values = values[:, None] if len(values.shape) == 1 else values
+            if target.kind == "boolean" and values.shape[1] == 1:
+                values = ops.concatenate([1 - values, values], axis=1)
+            if values.shape[1] != target.width:
+                raise UserError(
+                    f"{target.name!r} needs predictions {target.width} wide, not {values.shape[1]}."
+                )
+            found[target.key] = values
+        return found

@@ -1,0 +1,84 @@
+"""Choosing how strongly the rules count, with zero among the choices."""
+
+from typing import Any
+
+import keras
+
+from ruleweave.experiment.task import Fit, Job, Trial
+from ruleweave.graph.predictions import Predictions
+from ruleweave.logic.evidence import links_rows, weigh_rules
+from ruleweave_keras.fitting import Fitting
+from ruleweave_keras.mlp import mlp
+from ruleweave_keras.network import Network
+from ruleweave_keras.regularizer import DEFAULT_STRENGTH, Regularizer
+from ruleweave_keras.trainer import Snapshot
+
+_STRENGTHS = (0.5, 1.0, 2.0)
+
+
+def search(job: Job) -> Fit:
+    """Train without rules, then at each strength from the same start, and keep the best.
+
+    Without validation rows, or if the user gave one, a single strength is tried and kept. A
+    target with no labels is taught by rules alone, so there is no training without them.
+    """
+    keras.utils.set_random_seed(job.options.seed)
+    fitting = Fitting(job, _network(job))
+    trials: list[tuple[Trial, Snapshot]] = []
+
+    def attempt(title: str, strength: float) -> None:
+        trials.append((fitting.train(title, strength), Snapshot(fitting.model.variables)))
+
+    baseline = None
+    if len(fitting.batch["labels"]) == len(job.program.schema.targets):
+        attempt("without rules" if job.regularizer else "training", 0.0)
+        baseline = fitting.predict()
+    fixed = getattr(job.regularizer.options, "strength", None) if job.regularizer else 0.0
+    searching = fixed is None and job.validate is not None
+    witness = None if searching or baseline is None else _witness(job)
+    evidence = weigh_rules(job.program, job.graph, witness, job.limits)
+    weights = {name: found.weight for name, found in evidence.items()}
+    idle = fixed == 0 or (job.program.rules and not any(weights.values()))
+    if job.regularizer and not (idle and trials):
+        fitting.use(_regularizer(job), weights)
+        single = DEFAULT_STRENGTH if baseline is not None else 1.0
+        for strength in _STRENGTHS if searching else [fixed or single]:
+            attempt(f"rules at strength {strength:g}", strength)
+    chosen, kept = max(trials, key=lambda each: _merit(each[0])) if searching else trials[-1]
+    kept.restore()
+    return Fit(fitting.model, baseline, [trial for trial, _ in trials], chosen, evidence)
+
+
+def _merit(trial: Trial) -> float:
+    """A few validation rows make quality noisy, and the loss steadies it."""
+    assert trial.score is not None
+    return trial.score.quality - 0.1 * trial.score.loss
+
+
+def _witness(job: Job) -> Predictions | None:
+    """Predict from each row's own features: a graph network would favour any rule of likeness."""
+    if not any(map(links_rows, job.program.rules)):
+        return None
+    fitting = Fitting(job, mlp(_outputs(job)))
+    fitting.train("weighing the rules")
+    return fitting.predict()
+
+
+def _network(job: Job) -> keras.layers.Layer:
+    make, settings = job.model.component.load(), dict(job.model.options)
+    if job.model.component.kind == "layer":
+        return Network.of(make, _outputs(job), **settings)
+    return make(_outputs(job), **settings)
+
+
+def _regularizer(job: Job) -> Regularizer:
+    assert job.regularizer is not None
+    settings: dict[str, Any] = dict(job.regularizer.options)
+    settings.pop("strength", None)
+    make = job.regularizer.component.load()
+    regularizer: Regularizer = make(job.rules, job.program.schema, limits=job.limits, **settings)
+    return regularizer
+
+
+def _outputs(job: Job) -> int:
+    return sum(target.width for target in job.program.schema.targets)

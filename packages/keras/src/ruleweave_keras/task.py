@@ -1,0 +1,44 @@
+"""The `predict` task, as core sees it. Importing this module does not import Keras."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ruleweave import UserError
+from ruleweave.experiment.task import Fit, Job, Model
+from ruleweave.plugins import Component
+
+if "tensorflow" not in sys.modules:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # oneDNN announces itself at any log level, and compiled steps do not use it.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+
+
+def fit(job: Job) -> Fit:
+    """Train without the rules and with them, and keep what is best."""
+    import keras
+
+    if (backend := keras.config.backend()) != "tensorflow":
+        raise UserError(f"training needs KERAS_BACKEND=tensorflow, but Keras is on {backend}.")
+    from ruleweave_keras.search import search
+
+    return search(job)
+
+
+def load(path: Path, components: Sequence[Component]) -> Model:
+    """Restore a model. No class but Keras's, ours and those of `components` is resolved."""
+    import keras
+
+    from ruleweave_keras.network import Network
+    from ruleweave_keras.predictor import Predictor
+
+    given = [Network, Predictor, *(component.load() for component in components)]
+    classes = {each.__name__: each for each in given if isinstance(each, type)}
+    try:
+        model: Model = keras.saving.load_model(path, classes, compile=False, safe_mode=True)
+    except (ValueError, TypeError, KeyError, OSError) as error:
+        cause = str(error).strip().splitlines()[0][:300]
+        raise UserError(f"{path}: the model does not load. {cause}") from error
+    return model

@@ -1,0 +1,109 @@
+"""A `Graph` as plain dicts of arrays, which is how it enters Keras.
+
+All node sets lie along one axis, one after another, and so do all edges that carry messages.
+Counts come from shapes, so one compiled model serves graphs of any size.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ruleweave import Graph
+from ruleweave.graph.graph import Matrix, Rows
+
+Tensor: TypeAlias = Any
+GraphTensors: TypeAlias = Mapping[str, Tensor]
+"""What `graph_tensors` gives."""
+States: TypeAlias = Any
+"""Node states: a [nodes, width] tensor, or sparse features as `node_features` gives them."""
+
+_CACHE: WeakKeyDictionary[Graph, dict[str, NDArray[Any]]] = WeakKeyDictionary()
+
+
+def graph_tensors(graph: Graph) -> dict[str, NDArray[Any]]:
+    """Return the structure of a graph, with its edges sorted by receiver.
+
+    Returns:
+        `node_set` [nodes]: the position of each node's set. `senders`, `receivers` and `weights`
+        [edges]. `edge_features` [edges, width]. `loops`: the nodes with no edge to themselves.
+    """
+    if graph not in _CACHE:
+        _CACHE[graph] = _structure(graph)
+    return dict(_CACHE[graph])
+
+
+def node_features(graph: Graph) -> Any:
+    """Return the `features` of all nodes as float32. Each node set has columns of its own.
+
+    Sparse features stay sparse, as a dict of `rows`, `columns` and `values`, and an empty array
+    `shape` of [nodes, width, 0].
+    """
+    matrix = _block_diagonal([_features(nodes) for nodes in graph.nodes.values()])
+    if not sparse.issparse(matrix):
+        return matrix
+    entries = matrix.tocoo()
+    return {
+        "rows": entries.row.astype(np.int32),
+        "columns": entries.col.astype(np.int32),
+        "values": entries.data,
+        "shape": np.zeros((*matrix.shape, 0), np.float32),
+    }
+
+
+def node_rows(graph: Graph) -> dict[str, NDArray[np.int32]]:
+    """Return each node set's places along the node axis."""
+    sizes = [len(nodes) for nodes in graph.nodes.values()]
+    places = np.split(np.arange(sum(sizes), dtype=np.int32), np.cumsum(sizes)[:-1])
+    return dict(zip(graph.nodes, places, strict=True))
+
+
+def as_dataset(*parts: Any) -> Any:
+    """Wrap inputs, and labels and weights if any, as one batch for `fit`, `evaluate` or `predict`.
+
+    Given plain arrays, Keras would slice them as samples, and cut the graph apart.
+    """
+    import tensorflow as tf
+
+    return tf.data.Dataset.from_tensors(parts)
+
+
+def _structure(graph: Graph) -> dict[str, NDArray[Any]]:
+    places, none = node_rows(graph), np.zeros(0, np.int32)
+    ends, features = [(none, none)], []
+    for edges in graph.edges.values():
+        pair = places[edges.source][edges.senders], places[edges.target][edges.receivers]
+        for direction in [pair, pair[::-1]][: edges.messages * (1 + edges.reverse)]:
+            ends.append(direction)
+            features.append(_features(edges))
+    senders, receivers = map(np.concatenate, zip(*ends, strict=True))
+    order = np.argsort(receivers, kind="stable")
+    node_set = np.repeat(np.arange(len(places), dtype=np.int32), [*map(len, places.values())])
+    unlooped = np.ones(len(node_set), bool)
+    unlooped[senders[senders == receivers]] = False
+    matrix = _block_diagonal(features)[order]
+    return {
+        "node_set": node_set,
+        "senders": senders[order],
+        "receivers": receivers[order],
+        "weights": np.ones(len(order), np.float32),
+        "edge_features": matrix.toarray() if sparse.issparse(matrix) else matrix,
+        "loops": np.flatnonzero(unlooped).astype(np.int32),
+    }
+
+
+def _features(rows: Rows) -> Matrix:
+    matrix = np.zeros((len(rows), 0)) if rows.features is None else rows.features
+    return matrix.astype(np.float32, copy=False)
+
+
+def _block_diagonal(blocks: Sequence[Matrix]) -> Matrix:
+    """Join several sets' features, each with a last column of ones that tells its rows apart."""
+    if len(blocks) <= 1:
+        return blocks[0] if blocks else np.zeros((0, 0), np.float32)
+    marked = [sparse.hstack([sparse.csr_array(b), np.ones((b.shape[0], 1))]) for b in blocks]
+    matrix = sparse.block_diag(marked, format="csr", dtype=np.float32)
+    return matrix if any(map(sparse.issparse, blocks)) else matrix.toarray()

@@ -1,0 +1,123 @@
+"""The one training loop."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from ruleweave import UserError
+from ruleweave.experiment.task import Score
+from ruleweave_keras.options import TrainOptions
+from ruleweave_keras.progress import progress_bar
+from ruleweave_keras.tensors import Tensor
+
+Objective = Callable[[Any], Mapping[str, Tensor]]
+"""Maps a batch to the named terms of the loss."""
+
+
+@dataclass(frozen=True)
+class History:
+    """A value for each epoch by name, and the epoch (from 1) whose weights were kept."""
+
+    curves: Mapping[str, Sequence[float]]
+    epoch: int
+    score: Score | None
+
+
+class Trainer:
+    """Minimises an objective over the weights of some built layers, with Adam.
+
+    The step is compiled once, and `reset` brings back the first weights and random state, so
+    several trainings can be compared from one start.
+    """
+
+    def __init__(
+        self, layers: Sequence[keras.layers.Layer], objective: Objective, options: TrainOptions
+    ) -> None:
+        self.objective, self.options = objective, options
+        self.weights = [weight for layer in layers for weight in layer.trainable_variables]
+        self.state = [variable for layer in layers for variable in layer.variables]
+        self.optimizer = keras.optimizers.Adam(options.learning_rate)
+        self.optimizer.build(self.weights)
+        self._start = Snapshot([*self.state, *self.optimizer.variables])
+        self._step = compiled(self._update, layers)
+
+    def reset(self) -> None:
+        self._start.restore()
+
+    def train(
+        self,
+        batches: Iterable[Any],
+        validate: Callable[[], Score] | None = None,
+        *,
+        warmup: int = 0,
+        title: str = "training",
+    ) -> History:
+        """Go over `batches` once an epoch, and keep the weights that validate best, or the last.
+
+        Patience is not spent during the first `warmup` epochs.
+        """
+        curves: dict[str, list[float]] = defaultdict(list)
+        best: tuple[Score, int, Snapshot] | None = None
+        with progress_bar(title, self.options.epochs) as advance:
+            for epoch in range(1, self.options.epochs + 1):
+                terms = self._epoch(batches, epoch)
+                if validate:
+                    score = validate()
+                    terms["validation"] = score.quality
+                    if best is None or _rank(score) > _rank(best[0]):
+                        best = score, epoch, Snapshot(self.state)
+                for name, value in terms.items():
+                    curves[name].append(value)
+                advance("  ".join(f"{name} {value:.3f}" for name, value in terms.items()))
+                if best and epoch - max(best[1], warmup) >= (self.options.patience or math.inf):
+                    break
+        if best is None:
+            return History(dict(curves), self.options.epochs, None)
+        best[2].restore()
+        return History(dict(curves), best[1], best[0])
+
+    def _epoch(self, batches: Iterable[Any], epoch: int) -> dict[str, float]:
+        steps = [self._step(batch) for batch in batches]
+        terms = {name: float(np.mean([step[name].numpy() for step in steps])) for name in steps[0]}
+        for name, value in terms.items():
+            if not math.isfinite(value):
+                raise UserError(
+                    f"the loss term {name!r} became {value} in epoch {epoch}. "
+                    "Try a lower `train.learning_rate`."
+                )
+        return terms
+
+    def _update(self, batch: Any) -> Mapping[str, Tensor]:
+        with tf.GradientTape() as tape:
+            terms = self.objective(batch)
+            loss = sum(terms.values())
+        gradients = tape.gradient(loss, self.weights, unconnected_gradients="zero")
+        self.optimizer.apply([*map(tf.convert_to_tensor, gradients)], self.weights)
+        return terms
+
+
+class Snapshot:
+    """The values of some variables, to go back to."""
+
+    def __init__(self, variables: Sequence[keras.Variable]) -> None:
+        self._saved = [(variable, variable.numpy()) for variable in variables]
+
+    def restore(self) -> None:
+        for variable, value in self._saved:
+            variable.assign(value)
+
+
+def compiled(function: Callable[..., Any], layers: Sequence[keras.layers.Layer]) -> Any:
+    """Compile a function of some layers with XLA, unless one of them says that it cannot be."""
+    xla = all(each.supports_jit for layer in layers for each in layer._flatten_layers())
+    return tf.function(function, jit_compile=xla, autograph=False)
+
+
+def _rank(score: Score) -> tuple[float, float]:
+    return score.quality, -score.loss
