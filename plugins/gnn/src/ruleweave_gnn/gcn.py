@@ -1,0 +1,33 @@
+"""Graph convolution."""
+
+import keras
+
+from ruleweave_keras import (
+    GraphLayer,
+    GraphTensors,
+    States,
+    Tensor,
+    looped,
+    normalized,
+    project,
+    propagate,
+)
+
+
+@keras.saving.register_keras_serializable("ruleweave")
+class GCN(GraphLayer):
+    """Graph convolution (Kipf and Welling, 2017): x' = σ(D^-½ (A + I) D^-½ x W + b).
+
+    Maps node states [nodes, features] to [nodes, units]. A node that has a loop gets no second
+    one, and D counts the edges that a node receives.
+    """
+
+    takes_sparse = True
+
+    def create(self, width: int, edge_width: int) -> None:
+        self.kernel = self.matrix("kernel", width, self.units)
+        self.bias = self.vector("bias", self.units)
+
+    def call(self, states: States, graph: GraphTensors) -> Tensor:
+        messages = project(states, self.kernel)
+        return self.activation(propagate(messages, normalized(looped(graph))) + self.bias)

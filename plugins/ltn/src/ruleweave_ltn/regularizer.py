@@ -1,0 +1,85 @@
+"""Rules as a loss."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+from numpy.typing import NDArray
+
+from ruleweave import Graph, Schema
+from ruleweave.graph.splits import for_training
+from ruleweave.logic import Theory, compile_program, ground, truth
+from ruleweave.logic.evidence import weigh_rules
+from ruleweave.logic.typed import learned_cells
+from ruleweave.plugins import installed
+from ruleweave_keras import Regularizer, Tensor
+from ruleweave_ltn.guard import drift, weighted_shares
+
+
+@keras.saving.register_keras_serializable("ruleweave")
+class LogicRegularizer(Regularizer):
+    """Adds Σ over rules of weight · mean(−log truth of a grounding), and a guard against collapse.
+
+    Call it on a model's probabilities, with the arrays that `ground` gives for the same graph.
+
+    Args:
+        semantics: The name of a `semantics` component. With `probability`, the truth of a
+            grounding is P(rule).
+        guard: Whether to hold the mean prediction near the class shares of the training labels.
+    """
+
+    def __init__(
+        self,
+        rules: str | Theory,
+        schema: Schema,
+        semantics: str = "probability",
+        guard: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(rules, schema, **kwargs)
+        self.semantics_name, self.guard = semantics, guard
+        self.semantics = installed().find(semantics, "semantics").load()(ops)
+        self.circuits = tuple(compile_program(self.program, self.semantics.exact, self.limits))
+        self.guarded = tuple(t for t in self.schema.targets if guard and t.kind != "number")
+
+    def ground(
+        self, graph: Graph, weights: Mapping[str, float] | None = None
+    ) -> dict[str, NDArray[Any]]:
+        """Return the rules' input arrays. If the graph has a split, only training labels count.
+
+        By default each rule has its own weight, or 0 if those labels contradict it.
+        """
+        graph = for_training(graph, self.schema)
+        if weights is None:
+            evidence = weigh_rules(self.program, graph, None, self.limits)
+            weights = {name: found.weight for name, found in evidence.items()}
+        groundings = ground(self.program, self.circuits, graph, self.limits)
+        arrays = {name: array for each in groundings for name, array in each.arrays.items()}
+        active = [weights[each.circuit.rule.name] * bool(each.groundings) for each in groundings]
+        arrays["rule_weights"] = np.array(active, np.float32)
+        for number, target in enumerate(self.guarded):
+            pressure = sum(
+                weight
+                for weight, circuit in zip(active, self.circuits, strict=True)
+                if any(
+                    f"{c.set}.{c.column}" == target.key for c in learned_cells(circuit.rule.formula)
+                )
+            )
+            shares = weighted_shares(graph.column(target.set, target.name))
+            arrays[f"shares{number}"] = np.float32(pressure) * shares
+        return arrays
+
+    def penalty(self, predictions: Mapping[str, Tensor], arrays: Mapping[str, Tensor]) -> Tensor:
+        total = ops.zeros(())
+        for number, circuit in enumerate(self.circuits):
+            losses = self.semantics.penalty(truth(circuit, self.semantics, predictions, arrays))
+            count = ops.maximum(ops.cast(ops.shape(losses)[0], "float32"), 1.0)
+            total += arrays["rule_weights"][number] * ops.sum(losses) / count
+        for number, target in enumerate(self.guarded):
+            total += drift(predictions[target.key], arrays[f"shares{number}"])
+        return total
+
+    def get_config(self) -> dict[str, Any]:
+        return {**super().get_config(), "semantics": self.semantics_name, "guard": self.guard}
