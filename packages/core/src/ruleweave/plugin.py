@@ -21,4 +21,4 @@ def ruleweave_components() -> Iterator[Component]:
     tables = "Node and edge tables in CSV, TSV or Parquet."
     yield Component("reader", "tables", tables, "ruleweave.io.tables:read_tables", TablesOptions)
     for name, summary in _COMMANDS.items():
-        yield Component("command", name, summary, f"ruleweave.cli.{name.replace('-', '_')}:command")
+        yield Component("command", name, summary, f"ruleweave.cli.{name}:command")

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ruleweave.errors import UserError
 from ruleweave.experiment.experiment import Experiment
 from ruleweave.graph.features import fit_encodings

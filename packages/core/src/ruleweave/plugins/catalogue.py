@@ -4,6 +4,7 @@ from ruleweave.errors import UserError
 
 FOLDERS: dict[str, dict[str, tuple[str, ...]]] = {
     "packages/keras": {"task": ("predict",), "model": ("mlp",)},
+    "packages/testing": {"command": ("new-plugin",)},
     "plugins/gnn": {"layer": ("gcn", "gat", "mpnn")},
     "plugins/ltn": {"regularizer": ("logic",), "semantics": ("probability", "product")},
 }
@@ -25,7 +26,8 @@ def offered(kinds: tuple[str, ...]) -> dict[str, str]:
 
 def how_to_install(folder: str) -> str:
     # Paths, never names: on a package index, the names may belong to a stranger.
-    paths = " ".join(f"./{each}" for each in dict.fromkeys(["packages/keras", folder]))
+    needs = ["packages/keras"] if folder.startswith("plugins/") else []
+    paths = " ".join(f"./{each}" for each in (*needs, folder))
     return (
         f"ruleweave-{folder.rpartition('/')[2]}, which is not installed. "
         f"In a clone of ruleweave, run: pip install {paths}"
