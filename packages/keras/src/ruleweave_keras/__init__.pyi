@@ -22,4 +22,5 @@ from .tensors import Tensor as Tensor
 from .tensors import as_dataset as as_dataset
 from .tensors import graph_tensors as graph_tensors
 from .tensors import node_features as node_features
+from .tensors import symbolic as symbolic
 from .trainer import Trainer as Trainer

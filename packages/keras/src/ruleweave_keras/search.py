@@ -32,7 +32,7 @@ def search(job: Job) -> Fit:
     baseline = None
     if len(fitting.batch["labels"]) == len(job.program.schema.targets):
         attempt("without rules" if job.regularizer else "training", 0.0)
-        baseline = fitting.predict()
+        baseline = fitting.model.predict_graph(job.graph)
     fixed = getattr(job.regularizer.options, "strength", None) if job.regularizer else 0.0
     searching = fixed is None and job.validate is not None
     witness = None if searching or baseline is None else _witness(job)

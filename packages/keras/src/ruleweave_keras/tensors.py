@@ -71,6 +71,16 @@ def as_dataset(*parts: Any) -> Any:
     return tf.data.Dataset.from_tensors(parts)
 
 
+def symbolic(example: Any, name: str = "inputs") -> Any:
+    """Return a `keras.Input` for each array of a nested dict, with any number of rows."""
+    import keras
+
+    if isinstance(example, Mapping):
+        own = {key: f"{name}_{key}" if name != "inputs" else key for key in example}
+        return {key: symbolic(value, own[key]) for key, value in example.items()}
+    return keras.Input(example.shape[1:], dtype=example.dtype.name, name=name)
+
+
 def _structure(graph: Graph) -> dict[str, NDArray[Any]]:
     places, none = node_rows(graph), np.zeros(0, np.int32)
     ends, features = [(none, none)], []

@@ -1,0 +1,56 @@
+import keras
+import numpy as np
+import pytest
+from keras import ops
+
+import ruleweave as rw
+import ruleweave_keras as rk
+from ruleweave.experiment.task import Score
+
+pytestmark = pytest.mark.tensorflow
+
+
+def descent(slope=1.0, **options):
+    """Adam lowers one weight, which starts at 0, by the learning rate at every step."""
+    layer = keras.layers.Layer()
+    weight = layer.add_weight(shape=(), initializer="zeros")
+    settings = rk.TrainOptions(learning_rate=1, **options)
+    return (
+        rk.Trainer([layer], lambda batch: {"slope": batch * weight}, settings),
+        weight,
+        [ops.array(slope)],
+    )
+
+
+def scores(*qualities):
+    return iter(
+        [Score(*pair) if isinstance(pair, tuple) else Score(pair, 0) for pair in qualities]
+    ).__next__
+
+
+def test_training_stops_after_its_patience_and_keeps_the_best_weights():
+    trainer, weight, batches = descent(patience=2)
+    history = trainer.train(batches, scores(1, (3, 9), (3, 8), 2, 2, 99))
+    assert (history.epoch, history.curves["validation"]) == (3, [1, 3, 3, 2, 2])
+    assert weight.numpy() == pytest.approx(-3, abs=1e-3)
+
+
+def test_patience_is_not_spent_during_the_warmup_or_if_it_is_none():
+    trainer, _, batches = descent(patience=1)
+    assert len(trainer.train(batches, scores(*range(9, 0, -1)), warmup=4).curves["slope"]) == 5
+    trainer, _, batches = descent(patience=None, epochs=9)
+    assert len(trainer.train(batches, scores(*range(9, 0, -1))).curves["slope"]) == 9
+
+
+def test_a_reset_repeats_the_training():
+    trainer, _, batches = descent(epochs=3)
+    first = trainer.train(batches)
+    trainer.reset()
+    assert trainer.train(batches) == first
+    np.testing.assert_allclose(first.curves["slope"], [0, -1, -2], atol=1e-3)
+
+
+def test_a_loss_that_is_not_finite_stops_training_and_is_named():
+    trainer, _, batches = descent(slope=np.nan)
+    with pytest.raises(rw.UserError, match="'slope' became nan in epoch 1"):
+        trainer.train(batches)

@@ -1,0 +1,90 @@
+import numpy as np
+import pandas as pd
+import pytest
+from keras import ops
+
+import ruleweave as rw
+from ruleweave_ltn import LogicRegularizer
+
+SAME = "link(X, Y) & topic(X, C) -> topic(Y, C)"
+TOPICS = np.array([[0.9, 0.1], [0.6, 0.4], [0.2, 0.8]], np.float32)
+
+
+def graph(**columns):
+    nodes = pd.DataFrame({"topic": ["a", None, "b"], **columns})
+    edges = pd.DataFrame({"source": [0, 1], "target": [1, 2]})
+    table = {"path": nodes, "split": "split" if "split" in columns else None}
+    return rw.read({"nodes": {"n": table}, "edges": {"link": edges}})
+
+
+def loss(rules, predictions=TOPICS, data=None, predict="topic", **options):
+    data = data or graph()
+    options = {"strength": 1, "guard": False, **options}
+    layer = LogicRegularizer(rules, rw.Schema.of(data, [predict]), **options)
+    layer(predictions, layer.ground(data))
+    return float(ops.convert_to_numpy(layer.losses[0]))
+
+
+def mean_log(*truths):
+    return pytest.approx(-np.log(truths).mean(), abs=1e-5)
+
+
+def test_the_loss_is_minus_log_of_the_rules_probability():
+    assert loss(SAME) == mean_log(0.9 * 0.6 + 0.1 * 0.4, 0.6 * 0.2 + 0.4 * 0.8)
+
+
+def test_product_logic_multiplies_reichenbachs_implication_over_the_classes():
+    first, second = (1 - 0.9 * 0.4) * (1 - 0.1 * 0.6), (1 - 0.6 * 0.8) * (1 - 0.4 * 0.2)
+    assert loss(SAME, semantics="product") == mean_log(first, second)
+
+
+def test_probability_knows_that_two_classes_of_one_row_exclude_each_other():
+    rule = "topic(X, a) | topic(X, b)"
+    assert loss(rule) == mean_log(1)
+    assert loss(rule, semantics="product") == mean_log(0.91, 0.76, 0.84)
+
+
+def test_quantifiers():
+    assert loss("exists X: topic(X, a)") == mean_log(1 - 0.1 * 0.4 * 0.8)
+    assert loss("exactly 1 X: topic(X, a)") == mean_log(
+        0.9 * 0.4 * 0.8 + 0.1 * 0.6 * 0.8 + 0.1 * 0.4 * 0.2
+    )
+
+
+def test_weights_and_strength_multiply():
+    assert loss(f"[3]: {SAME}", strength=0.5) == pytest.approx(1.5 * loss(SAME))
+
+
+def test_a_rule_with_no_groundings_costs_nothing():
+    assert loss("link(X, X) -> topic(X, a)", guard=True) == 0
+
+
+def test_a_boolean_may_be_predicted_as_one_chance():
+    data, chances = graph(ok=[1, None, None]), np.array([[0.9], [0.5], [0.1]], np.float32)
+    assert loss("link(X, Y) & ok(X) -> ok(Y)", chances, data, "ok") == mean_log(0.55, 0.55)
+
+
+def test_the_guard_makes_collapse_cost_more_than_a_broken_rule():
+    collapsed = np.tile(np.float32([0.99, 0.01]), (3, 1))
+    assert loss(SAME, collapsed) < loss(SAME)
+    assert loss(SAME, collapsed, guard=True) > loss(SAME, guard=True)
+
+
+def test_the_guard_holds_the_shares_of_the_training_labels_and_no_others():
+    data = graph(topic=[*"aab"], split=["train"] * 3)
+    held = np.tile(np.float32([2 / 3, 1 / 3]), (3, 1))
+    assert loss(SAME, held, data, guard=True) == pytest.approx(loss(SAME, held, data), abs=1e-5)
+    one, other = (graph(topic=[*each], split=["train", "test", "train"]) for each in ("aab", "abb"))
+    assert loss(SAME, data=one, guard=True) == loss(SAME, data=other, guard=True)
+
+
+def test_the_strength_rises_over_the_warmup():
+    layer = LogicRegularizer(SAME, rw.Schema.of(graph(), ["topic"]), warmup=2)
+    arrays = layer.ground(graph())
+    terms = [float(layer.term(ops.array(TOPICS), arrays, training=True)) for _ in range(3)]
+    assert np.array(terms) / terms[-1] == pytest.approx([0.5, 1, 1])
+
+
+def test_predictions_of_the_wrong_width_are_refused():
+    with pytest.raises(rw.UserError, match="2 wide, not 3"):
+        loss(SAME, np.ones((3, 3), np.float32))
