@@ -1,5 +1,5 @@
-from ruleweave.experiment.outcome import Outcome
+"""`report.html`: one offline page on what the rules did for a model."""
 
+from ruleweave.report.page import render
 
-def render(outcome: Outcome) -> str:
-    return ""
+__all__ = ["render"]

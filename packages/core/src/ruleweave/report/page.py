@@ -1,0 +1,67 @@
+"""Putting the parts of the report into its template."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ruleweave.experiment.outcome import Outcome
+from ruleweave.report import wording
+from ruleweave.report.comparison import compare, decisive
+from ruleweave.report.curves import training
+from ruleweave.report.headline import headline
+from ruleweave.report.mistakes import confusion, scatter
+from ruleweave.report.picture import picture
+from ruleweave.report.rules import definitions, rule_records
+from ruleweave.report.settings import data_sets, settings
+from ruleweave.report.violations import worst_violations
+
+_MOST_TABLED = 40
+_MOST_DRAWN = 6
+_MOST_LISTED = 10
+
+
+def render(outcome: Outcome) -> str:
+    """Return the page. It needs no network and no script, and one outcome gives one text."""
+    comparisons = compare(outcome)
+    leading = decisive(comparisons)
+    tabled = leading[:_MOST_TABLED]
+    drawn = leading[:_MOST_DRAWN]
+    records = rule_records(outcome, leading)
+    broken = [each.after for each in records if each.after.violations and not each.contradicted_by]
+    template = _environment().get_template("page.html")
+    return template.render(
+        targets=[target.name for target in outcome.dataset.schema.targets],
+        headline=headline(outcome, leading),
+        leading=leading,
+        drawn=drawn,
+        tables=[[each for each in comparisons if each.name == first.name] for first in tabled],
+        rules=records,
+        rule_count=len(outcome.rules),
+        definitions=definitions(outcome),
+        training=training(outcome.fit),
+        mistakes=[(each, scatter(each) if each.numeric else confusion(each)) for each in drawn],
+        violations=[worst_violations(each, outcome) for each in broken[:_MOST_LISTED]],
+        broken_count=len(broken),
+        picture=picture(outcome),
+        sets=data_sets(outcome.dataset),
+        settings=settings(outcome.experiment),
+    )
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("ruleweave.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        clip=wording.clip,
+        counted=wording.counted,
+        metric_name=wording.metric_name,
+        metric_value=wording.metric_value,
+        metric_change=wording.metric_change,
+        names=wording.names,
+        number=wording.number,
+        percent=wording.percent,
+    )
+    return environment
