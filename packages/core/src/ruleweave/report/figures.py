@@ -12,8 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 COLOURS = (
-    *("#3f90da", "#ffa90e", "#bd1f01", "#832db6", "#92dadd"),
-    *("#a96b59", "#e76300", "#b9ac70", "#717581", "#94a4a2"),
+    *("#3f90da", "#ffa90e", "#bd1f01", "#832db6", "#717581"),
+    *("#a96b59", "#e76300", "#b9ac70", "#92dadd", "#94a4a2"),
 )
 """Petroff's ten colours (2021), which stay apart under colour blindness."""
 INK, MUTED, FAINT = "#1c2330", "#566070", "#dde1e7"

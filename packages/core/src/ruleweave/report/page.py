@@ -51,7 +51,6 @@ def _environment() -> Environment:
         loader=PackageLoader("ruleweave.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters.update(
