@@ -39,6 +39,17 @@ class Bindings:
         values = {key: column[rows] for key, column in self.values.items()}
         return type(self)(values, self.origin[rows], self.blank[rows])
 
+    def where(self, truth: NDArray[np.float64]) -> Self:
+        """Drop the rows where a guard is false, and mark those where it reads a blank."""
+        table = self.doubting(np.isnan(truth))
+        return table if truth.all() else table.take(np.flatnonzero(truth))
+
+    def unbound(self, node: Node) -> list[Node]:
+        return [variable for variable in node.free_variables if variable not in self.values]
+
+    def touches(self, node: Node) -> bool:
+        return any(variable in self.values for variable in node.free_variables)
+
     def binding(self, values: Mapping[Node, NDArray[Any]]) -> Self:
         return replace(self, values={**self.values, **values})
 
@@ -65,14 +76,6 @@ class Matches:
         rows = np.repeat(np.arange(len(self.counts)), self.counts)
         shift = self.starts - (np.cumsum(self.counts) - self.counts)
         return rows, self.order[np.arange(len(rows)) + shift[rows]]
-
-    def or_unknown(self, wanted: NDArray[np.bool_]) -> "Matches":
-        """Give each `wanted` row the single match `UNKNOWN`."""
-        return Matches(
-            np.append(self.order, UNKNOWN),
-            np.where(wanted, len(self.order), self.starts),
-            np.where(wanted, 1, self.counts),
-        )
 
 
 @dataclass(frozen=True, eq=False)

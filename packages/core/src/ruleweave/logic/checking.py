@@ -4,6 +4,7 @@ from ruleweave.graph.schema import Schema
 from ruleweave.limits import DEFAULT_LIMITS, Limits
 from ruleweave.logic import syntax as s
 from ruleweave.logic.derived import Definitions
+from ruleweave.logic.nesting import deep_recursion
 from ruleweave.logic.normal import scope, simplify
 from ruleweave.logic.ranges import Ranges
 from ruleweave.logic.resolve import Resolver
@@ -11,6 +12,7 @@ from ruleweave.logic.symbols import Symbol, Symbols
 from ruleweave.logic.typed import Definition, Program, Related, Rule, learned_cells
 
 
+@deep_recursion()
 def typecheck(theory: s.Theory, schema: Schema, limits: Limits = DEFAULT_LIMITS) -> Program:
     """Resolve every name in `theory`. A constraint with no name is `rule_N`, by its position.
 
@@ -53,8 +55,9 @@ def _find_signatures(
     clauses: list[tuple[s.Call, s.Node]], symbols: Symbols, recursive: dict[str, Symbol | None]
 ) -> None:
     """Take the types of recursive predicates from the clauses whose bodies settle them."""
-    for _ in clauses:
-        for head, body in clauses:
+    untyped: list[tuple[s.Call, s.Node]] = []
+    while untyped != (untyped := [each for each in clauses if not recursive[each[0].name]]):
+        for head, body in untyped:
             known = Ranges(body, symbols, recursive).known
             found = [
                 known.get(a.name) if isinstance(a, s.Variable) else None for a in head.arguments
@@ -62,16 +65,18 @@ def _find_signatures(
             keys = tuple(each.set for each in found if each and each.set and each.is_node)
             if found and len(keys) == len(found) and not recursive[head.name]:
                 recursive[head.name] = Symbol(head.name, None, keys)
-    for head, body in clauses:
-        if not recursive[head.name]:
-            ranges = Ranges(body, symbols, recursive)
-            for atom in s.atoms(body):
-                if isinstance(atom, s.Call) and atom.name not in recursive:
-                    ranges.symbol(atom, as_atom=True)
-            raise head.span.error(
-                f"{head.name!r} is recursive, so its arguments must be nodes, and one of its "
-                "clauses must give them all from the data."
-            )
+    for _, body in untyped:
+        # A misspelt atom is the likelier cause.
+        ranges = Ranges(body, symbols, recursive)
+        for atom in s.atoms(body):
+            if isinstance(atom, s.Call) and atom.name not in recursive:
+                ranges.symbol(atom, as_atom=True)
+    if untyped:
+        head, _ = untyped[0]
+        raise head.span.error(
+            f"{head.name!r} is recursive, so its arguments must be nodes, and one of its "
+            "clauses must give them all from the data."
+        )
 
 
 def _definition(clause: s.Node, stratum: list[str]) -> Definition:
@@ -83,7 +88,7 @@ def _definition(clause: s.Node, stratum: list[str]) -> Definition:
             f"{cells[0].column!r}."
         )
     _refuse_negation(clause.body, stratum)
-    variables = s.free_variables(clause)
+    variables = clause.free_variables
     whole = s.Quantified("exists", variables, clause.body, span=clause.head.span)
     return Definition(clause.head, scope(whole))
 

@@ -4,7 +4,7 @@ Every value in a circuit is [rows, cases]. A row is a grounding. A case is one c
 values of the class variables in scope, the innermost varying fastest. Either axis may be 1.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import count
 from math import prod
@@ -12,8 +12,10 @@ from math import prod
 from ruleweave.graph.schema import Schema, Target
 from ruleweave.limits import DEFAULT_LIMITS, Limits
 from ruleweave.logic import syntax as s
-from ruleweave.logic.normal import rule_scope
-from ruleweave.logic.typed import Cell, Ranging, Rule, learned_cells
+from ruleweave.logic.evaluate import DIVISIONS
+from ruleweave.logic.nesting import deep_recursion
+from ruleweave.logic.normal import needed_edges, rule_scope
+from ruleweave.logic.typed import Cell, Ranging, Rule, edges_read, learned_cells
 
 Axes = tuple[Ranging, ...]
 
@@ -74,6 +76,7 @@ class Circuit:
     scope: s.Quantified
 
 
+@deep_recursion()
 def compile_rule(
     rule: Rule, schema: Schema, key: str, exact: bool, limits: Limits = DEFAULT_LIMITS
 ) -> Circuit:
@@ -84,8 +87,26 @@ def compile_rule(
     distinct rows.
     """
     scope = rule_scope(rule, keep_classes=not exact)
+    _refuse_predicted_ranges(scope, schema)
     body = _Compiler(rule, schema, key, exact, limits).formula(scope.body, ())
+    if isinstance(body, Known):
+        # No prediction matters, yet each grounding must have its truth.
+        body = replace(body, per_row=True)
     return Circuit(rule, key, replace(scope, body=body))
+
+
+def _refuse_predicted_ranges(scope: s.Quantified, schema: Schema) -> None:
+    for node in scope.walk():
+        if isinstance(node, Ranging) and not node.classes and schema.target(node.set, node.column):
+            raise node.span.error(
+                f"{node.spelling} could be any number, as {node.column!r} is predicted. Define it "
+                f"in the rule's body, as in {node.column}(X, {node.spelling})."
+            )
+
+
+def _blank_at_zero(divisor: s.Node) -> s.Node:
+    """Write an observed d as d / d · d, so that a zero skips the grounding as in the audit."""
+    return divisor if learned_cells(divisor) else s.Arithmetic(("/", "*"), (divisor,) * 3)
 
 
 class _Compiler:
@@ -99,7 +120,9 @@ class _Compiler:
         if isinstance(node, s.Compare):
             if cells := self._class_cells(node):
                 return self._cases(cells[0], node, axes)
-            return node.map(lambda term: self._term(term, axes))
+            soft = node.map(lambda term: self._term(term, axes))
+            edges = needed_edges(node)
+            return s.And((self._known(s.And(edges), axes), soft)) if edges else soft
         if self.exact and isinstance(node, s.And | s.Or):
             node = self._independent_parts(node)
         if self.exact and (shared := self._shared_cell(node)):
@@ -113,11 +136,16 @@ class _Compiler:
             return replace(self._known(node, axes), is_term=True)
         if isinstance(node, Cell):
             return Predicted(next(self.keys), node, self._target(node))
-        return node.map(lambda operand: self._term(operand, axes))
+        assert isinstance(node, s.Arithmetic)
+        operands = (
+            self._term(_blank_at_zero(each) if sign in DIVISIONS else each, axes)
+            for sign, each in zip(("+", *node.operators), node.operands, strict=True)
+        )
+        return replace(node, operands=tuple(operands))
 
     def _known(self, node: s.Node, axes: Axes) -> Known:
-        free = s.free_variables(node)
-        per_row = any(variable not in axes for variable in free)
+        free = node.free_variables
+        per_row = any(variable not in axes for variable in free) or bool(edges_read(node))
         return Known(next(self.keys), node, axes if set(free) & set(axes) else (), per_row)
 
     def _cases(self, cell: Cell, node: s.Node, axes: Axes) -> Cases:
@@ -141,25 +169,26 @@ class _Compiler:
     def _shared_cell(self, node: s.Node) -> Cell | None:
         """Return a cell on which several operands, or all of a quantifier's rows, depend."""
         if isinstance(node, s.Quantified):
-            outer = set(s.free_variables(node))
-            return next(
-                (c for c in self._class_cells(node) if outer >= {*s.free_variables(c)}), None
-            )
+            outer = set(node.free_variables)
+            return next((c for c in self._class_cells(node) if outer >= {*c.free_variables}), None)
         uses = Counter(cell for child in node.children() for cell in self._class_cells(child))
         return next((cell for cell, times in uses.most_common(1) if times > 1), None)
 
     def _independent_parts(self, node: s.And | s.Or) -> s.Node:
         """Bracket the operands that share cells, so that cases multiply only within a bracket."""
-        parts: list[tuple[set[Cell], tuple[s.Node, ...]]] = []
-        for operand in node.operands:
-            cells, members = set(self._class_cells(operand)), tuple[s.Node, ...]((operand,))
-            for linked in [part for part in parts if part[0] & cells]:
-                parts.remove(linked)
-                cells, members = cells | linked[0], (*linked[1], *members)
-            parts.append((cells, members))
+        groups: list[set[Cell]] = []
+        reads = [self._class_cells(operand) for operand in node.operands]
+        for cells in filter(None, reads):
+            linked = [group for group in groups if not group.isdisjoint(cells)]
+            groups = [*(g for g in groups if g.isdisjoint(cells)), set(cells).union(*linked)]
+        bracket = {cell: number for number, group in enumerate(groups) for cell in group}
+        parts: dict[int | None, list[s.Node]] = defaultdict(list)
+        for operand, cells in zip(node.operands, reads, strict=True):
+            parts[bracket[cells[0]] if cells else None].append(operand)
         if len(parts) == 1:
             return node
-        return type(node)(tuple(m[0] if len(m) == 1 else type(node)(m) for _, m in parts))
+        chain = type(node)
+        return chain(tuple(p[0] if len(p) == 1 else chain(tuple(p)) for p in parts.values()))
 
     def _class_cells(self, node: s.Node) -> list[Cell]:
         return [cell for cell in learned_cells(node) if self._target(cell).kind != "number"]

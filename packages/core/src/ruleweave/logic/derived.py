@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from graphlib import TopologicalSorter
 from itertools import count
 
+from ruleweave.errors import suggest
 from ruleweave.limits import Limits
 from ruleweave.logic import syntax as s
 from ruleweave.logic.symbols import Symbols
@@ -21,7 +22,7 @@ class Definitions:
         self.constraints: list[tuple[s.Statement, s.Node]] = []
         self.clauses: dict[str, list[tuple[s.Call, s.Node]]] = defaultdict(list)
         self._fresh = count()
-        self._size = 0
+        self._extents: dict[str, tuple[int, int]] = {}
         heads = [_defined_head(each.formula, symbols) for each in theory.statements]
         propositions = {head.name for head in heads if head and not head.arguments}
         for statement, defined in zip(theory.statements, heads, strict=True):
@@ -35,32 +36,42 @@ class Definitions:
             else:
                 self.constraints.append((statement, formula))
         self.clauses = dict(self.clauses)
-        self.strata = self._find_strata()
+        self.strata: list[list[str]] = []
+        for names, cyclic in self._components():
+            if cyclic:
+                self.strata.append(names)
+            else:
+                size, depth = self._extent(s.Or(tuple(body for _, body in self.clauses[names[0]])))
+                self._extents[names[0]] = size, depth + 1
         self.recursive = {name for stratum in self.strata for name in stratum}
         self.unused = [*self._unused_bodies(symbols)]
 
     def expand(self, formula: s.Node) -> s.Node:
         """Write out all but recursive predicates, and give each bound variable its own name."""
-        self._size = 0
-        return self._expand(formula, {}, 0)
+        for limit, extent in zip(("nodes", "nesting"), self._extent(formula), strict=True):
+            if extent > (most := getattr(self.limits, limit)):
+                raise formula.span.error(
+                    f"with its derived predicates written out, this passes `limits.{limit}` "
+                    f"({most:,}). Simplify it, or raise the limit."
+                )
+        return self._expand(formula, {})
 
-    def _expand(self, node: s.Node, names: dict[str, s.Node], depth: int) -> s.Node:
-        self._size += 1
-        if self._size > self.limits.nodes or depth > self.limits.nesting:
-            limit = "nodes" if self._size > self.limits.nodes else "nesting"
-            raise node.span.error(
-                f"with its derived predicates written out, a rule passes `limits.{limit}` "
-                f"({getattr(self.limits, limit):,}) here. Simplify it, or raise the limit."
-            )
+    def _extent(self, formula: s.Node) -> tuple[int, int]:
+        """Return a formula's atoms once written out, and how deep its definitions go."""
+        names = (atom.name if isinstance(atom, s.Call) else "" for atom in s.atoms(formula))
+        sizes, depths = zip(*(self._extents.get(name, (1, 0)) for name in names), strict=True)
+        return sum(sizes), max(depths)
+
+    def _expand(self, node: s.Node, names: dict[str, s.Node]) -> s.Node:
         if isinstance(node, s.Call | s.Compare):
-            return self._atom(node, names, depth)
+            return self._atom(node, names)
         if isinstance(node, s.Quantified):
             names = names | {variable.name: self._rename(variable) for variable in node.variables}
         if isinstance(node, s.Variable):
-            return names[node.name]
-        return node.map(lambda child: self._expand(child, names, depth))
+            return names.get(node.name, node)
+        return node.map(lambda child: self._expand(child, names))
 
-    def _atom(self, written: s.Node, names: dict[str, s.Node], depth: int) -> s.Node:
+    def _atom(self, written: s.Node, names: dict[str, s.Node]) -> s.Node:
         # Each `_` is a variable of its own, and means "some": `~cites(X, _)` is "X cites nothing".
         anonymous: list[s.Node] = []
 
@@ -76,9 +87,10 @@ class Definitions:
         atom = written.map(term)
         if isinstance(atom, s.Call) and atom.name in self.clauses:
             self._check_arity(atom)
+            self._check_constants(written)
             if atom.name not in self.recursive:
                 clauses = self.clauses[atom.name]
-                cases = (self._case(*clause, atom.arguments, depth) for clause in clauses)
+                cases = (self._case(*clause, atom.arguments) for clause in clauses)
                 atom = s.Or(tuple(cases), span=atom.span)
         elif isinstance(atom, s.Compare) and atom != written and atom.operator in ("=", "!="):
             left, right = s.literal(atom.left), s.literal(atom.right)
@@ -87,7 +99,7 @@ class Definitions:
                 atom = s.TRUE if same == (atom.operator == "=") else s.FALSE
         return _exists(anonymous, atom)
 
-    def _case(self, head: s.Call, body: s.Node, arguments: Sequence[s.Node], depth: int) -> s.Node:
+    def _case(self, head: s.Call, body: s.Node, arguments: Sequence[s.Node]) -> s.Node:
         """Return one clause's body, said of `arguments`."""
         names: dict[str, s.Node] = {}
         matches = []
@@ -99,9 +111,9 @@ class Definitions:
                 matches.append(s.Compare("=", given, parameter, span=parameter.span))
                 names[given.name] = argument
         whole = s.And((*matches, body), span=body.span)
-        inner = [v for v in s.free_variables(whole) if v.name not in names and v.name != "_"]
+        inner = [v for v in whole.free_variables if v.name not in names and v.name != "_"]
         names |= {variable.name: self._rename(variable) for variable in inner}
-        return _exists([names[v.name] for v in inner], self._expand(whole, names, depth + 1))
+        return _exists([names[v.name] for v in inner], self._expand(whole, names))
 
     def _rename(self, variable: s.Node) -> s.Variable:
         assert isinstance(variable, s.Variable)
@@ -123,12 +135,25 @@ class Definitions:
                 f"{call.name!r} is defined with {wanted} argument(s), not {len(call.arguments)}."
             )
 
+    def _check_constants(self, call: s.Node) -> None:
+        """Refuse a constant that every head rules out."""
+        assert isinstance(call, s.Call)
+        for position, argument in enumerate(call.arguments):
+            if (text := s.literal(argument)) is None or call.name in self.recursive:
+                continue
+            heads = [s.literal(head.arguments[position]) for head, _ in self.clauses[call.name]]
+            known = [each for each in heads if each is not None]
+            if known == heads and label_key(text) not in map(label_key, known):
+                raise argument.span.error(
+                    f"no clause of {call.name!r} has {text!r} here.{suggest(text, known)}"
+                )
+
     def _uses(self, formula: s.Node) -> Iterator[s.Call]:
         calls = (atom for atom in s.atoms(formula) if isinstance(atom, s.Call))
         return (call for call in calls if call.name in self.clauses)
 
-    def _find_strata(self) -> list[list[str]]:
-        """Group the predicates that depend on themselves, each group after those that it uses."""
+    def _components(self) -> list[tuple[list[str], bool]]:
+        """Group the predicates that use each other, lowest first, and tell which groups recur."""
         names = list(self.clauses)
         index = {name: position for position, name in enumerate(names)}
         uses = {
@@ -138,22 +163,21 @@ class Definitions:
             for call in self._uses(body)
         }
         if not uses:
-            return []
-        from scipy.sparse import csgraph, dok_array
+            return [([name], False) for name in names]
+        from scipy.sparse import coo_array, csgraph
 
-        matrix = dok_array((len(names), len(names)))
-        matrix[tuple(zip(*uses, strict=True))] = 1
+        ends = tuple(zip(*uses, strict=True))
+        matrix = coo_array(([1] * len(uses), ends), shape=(len(names), len(names)))
         _, group = csgraph.connected_components(matrix, connection="strong")
         order: TopologicalSorter[int] = TopologicalSorter({each: [] for each in group})
         for user, used in sorted(uses):
             if group[user] != group[used]:
                 order.add(group[user], group[used])
         cyclic = {group[user] for user, used in uses if group[user] == group[used]}
-        return [
-            [name for name in names if group[index[name]] == each]
-            for each in order.static_order()
-            if each in cyclic
-        ]
+        members = defaultdict(list)
+        for name, each in zip(names, group, strict=True):
+            members[each].append(name)
+        return [(members[each], each in cyclic) for each in order.static_order()]
 
     def _unused_bodies(self, symbols: Symbols) -> Iterator[s.Node]:
         """Yield the bodies of definitions that nothing uses, which are checked all the same."""

@@ -8,6 +8,7 @@ from typing import Protocol
 from ruleweave.logic import syntax as s
 from ruleweave.logic.semantics import Array, Groups, Semantics
 
+DIVISIONS = ("/", "mod")
 _ARITHMETIC = {
     "+": operator.add,
     "-": operator.sub,
@@ -50,13 +51,16 @@ def evaluate(node: s.Node, semantics: Semantics, scene: Scene) -> Array:
     return reduce(connectives[type(node)], truths)
 
 
-def calculate(term: s.Node, leaf: Callable[[s.Node], Array]) -> Array:
-    """Return the value of a term, given those of its leaves."""
+def calculate(
+    term: s.Node, leaf: Callable[[s.Node], Array], divisor: Callable[[Array], Array] = lambda x: x
+) -> Array:
+    """Return the value of a term, given those of its leaves. `divisor` may keep one from zero."""
     if not isinstance(term, s.Arithmetic):
         return leaf(term)
-    value = calculate(term.operands[0], leaf)
+    value = calculate(term.operands[0], leaf, divisor)
     for sign, operand in zip(term.operators, term.operands[1:], strict=True):
-        value = _ARITHMETIC[sign](value, calculate(operand, leaf))
+        other = calculate(operand, leaf, divisor)
+        value = _ARITHMETIC[sign](value, divisor(other) if sign in DIVISIONS else other)
     return value
 
 

@@ -1,27 +1,34 @@
 """Recursive predicates as least fixpoints, by semi-naive evaluation."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import prod
 
 import numpy as np
 
 from ruleweave.graph.graph import Graph
 from ruleweave.limits import Limits
 from ruleweave.logic import syntax as s
-from ruleweave.logic.bindings import Relation
+from ruleweave.logic.bindings import UNKNOWN, Relation
 from ruleweave.logic.joins import check_size, holds, join
+from ruleweave.logic.nesting import deep_recursion
 from ruleweave.logic.typed import Definition, Program, Related
 from ruleweave.logic.world import World
 
 _NEW = "#new"
 
 
+@deep_recursion()
 def derive(program: Program, graph: Graph, limits: Limits) -> World:
     """Return the graph as the program's rules see it, with its recursive predicates."""
     world = World(graph, program.schema, limits)
-    for name, signature in program.signatures.items():
-        columns = tuple(np.zeros(0, np.int64) for _ in signature)
-        sizes = tuple(len(graph.nodes[nodes]) for nodes in signature)
-        world.derived[name] = Relation(columns, sizes, np.zeros(0, bool))
+    for head in (definition.head for stratum in program.strata for definition in stratum):
+        sizes = tuple(len(graph.nodes[nodes]) for nodes in program.signatures[head.relation])
+        if prod(size + 1 for size in sizes) >= 2**63:
+            raise head.span.error("this has too many arguments to index over so many nodes.")
+        columns = tuple(np.zeros(0, np.int64) for _ in sizes)
+        world.derived[head.relation] = Relation(columns, sizes, np.zeros(0, bool))
     for stratum in program.strata:
         # What holds for certain comes first. What else a blank cell might bring is marked blank.
         if _saturate(stratum, world, with_blanks=False):
@@ -37,31 +44,66 @@ def _saturate(stratum: Sequence[Definition], world: World, with_blanks: bool) ->
         for definition in stratum
         for variant in _with_one_new(definition.scope, names)
     ]
-    passed_over = False
-    while stratum:
+    reread = {node.relation for each in later_rounds for node in _atoms(each.scope, names)}
+    known = {name: _Growing([world.derived[name]]) for name in names}
+    passed_over, due = False, stratum
+    while due:
         found = {name: [world.derived[name].take(np.zeros(0, int))] for name in names}
-        for definition in stratum:
+        for definition in due:
             tuples = _consequences(definition, world)
             passed_over |= bool(tuples.blank.any())
-            found[definition.head.relation].append(tuples.take(with_blanks | ~tuples.blank))
+            usable = (
+                _spelt_out(tuples, world, definition) if with_blanks else tuples.take(~tuples.blank)
+            )
+            found[definition.head.relation].append(usable)
         for name in names:
-            known, fresh = world.derived[name], _stack(found[name]).distinct()
-            seen = known.matching(dict(enumerate(fresh.columns)), len(fresh)).counts > 0
-            world.derived[name + _NEW] = fresh.take(~seen)
-            world.derived[name] = _stack([known, fresh.take(~seen)])
-            check_size(len(world.derived[name]), world, stratum[0].scope.span)
-        stratum = later_rounds if any(len(world.derived[name + _NEW]) for name in names) else []
+            world.derived[name + _NEW] = known[name].add(_stack(found[name]).distinct())
+            check_size(sum(map(len, known[name].runs)), world, stratum[0].scope.span)
+            if name in reread:
+                world.derived[name] = _stack(known[name].runs)
+        due = later_rounds if any(len(world.derived[name + _NEW]) for name in names) else []
+    world.derived |= {name: _stack(known[name].runs) for name in names}
     return passed_over
+
+
+@dataclass
+class _Growing:
+    """Distinct tuples in runs that halve in size, so that a round need not sort them all again."""
+
+    runs: list[Relation]
+
+    def add(self, tuples: Relation) -> Relation:
+        """Keep the tuples that are new, and return them."""
+        for run in self.runs:
+            seen = run.matching(dict(enumerate(tuples.columns)), len(tuples)).counts
+            tuples = tuples.take(seen == 0)
+        self.runs.append(tuples)
+        while len(self.runs) > 1 and len(self.runs[-2]) <= 2 * len(self.runs[-1]):
+            self.runs[-2:] = [_stack(self.runs[-2:])]
+        return tuples
 
 
 def _consequences(definition: Definition, world: World) -> Relation:
     table = join(definition.scope, world)
-    truth = holds(definition.scope.body, world, table)
-    arguments = definition.head.arguments
-    columns = tuple(world.rows(argument, table) for argument in arguments)
-    sizes = world.derived[definition.head.relation].sizes
-    tuples = Relation(columns, sizes, table.blank | np.isnan(truth))
-    return tuples.take((truth != 0) & ~world.unknown(arguments, table))
+    table = table.where(holds(definition.scope.body, world, table))
+    columns = tuple(world.rows(argument, table) for argument in definition.head.arguments)
+    return Relation(columns, world.derived[definition.head.relation].sizes, table.blank)
+
+
+def _spelt_out(tuples: Relation, world: World, definition: Definition) -> Relation:
+    """Put every node in the place of an `UNKNOWN` one."""
+    for position, size in enumerate(tuples.sizes):
+        if (unknown := tuples.columns[position] == UNKNOWN).any():
+            vague = tuples.take(unknown).distinct()
+            check_size(len(vague) * size, world, definition.scope.span)
+            every = vague.take(np.repeat(np.arange(len(vague)), size))
+            every.columns[position][:] = np.tile(np.arange(size), len(vague))
+            tuples = _stack([tuples.take(~unknown), every])
+    return tuples
+
+
+def _atoms(scope: s.Node, names: set[str]) -> list[Related]:
+    return [node for node in scope.walk() if isinstance(node, Related) and node.relation in names]
 
 
 def _with_one_new(scope: s.Quantified, names: set[str]) -> Iterator[s.Quantified]:
@@ -72,9 +114,8 @@ def _with_one_new(scope: s.Quantified, names: set[str]) -> Iterator[s.Quantified
             return Related(atom.relation + _NEW, atom.arguments)
         return node.map(lambda child: renewing(child, atom))
 
-    for atom in scope.walk():
-        if isinstance(atom, Related) and atom.relation in names:
-            yield scope.map(lambda child, atom=atom: renewing(child, atom))  # type: ignore[misc]
+    for atom in _atoms(scope, names):
+        yield scope.map(partial(renewing, atom=atom))
 
 
 def _stack(parts: Sequence[Relation]) -> Relation:

@@ -22,6 +22,7 @@ from ruleweave.logic.circuit import (
 )
 from ruleweave.logic.fixpoint import derive
 from ruleweave.logic.joins import check_size, holds, join, outer_rows
+from ruleweave.logic.nesting import deep_recursion
 from ruleweave.logic.semantics import pair_up
 from ruleweave.logic.typed import Program
 from ruleweave.logic.world import World
@@ -48,6 +49,7 @@ def compile_program(
     ]
 
 
+@deep_recursion()
 def ground(
     program: Program, circuits: Sequence[Circuit], graph: Graph, limits: Limits = DEFAULT_LIMITS
 ) -> list[Grounding]:
@@ -108,7 +110,10 @@ class _Filler:
         values = values.reshape(len(distinct), width)
         self.arrays[node.key] = np.nan_to_num(values).astype(np.float32)[places]
         # A blank cell spoils every case. One case alone, as a division by zero, is just false.
-        return np.broadcast_to(np.asarray(np.isnan(values).all(axis=1))[places], len(table))
+        blank = np.isnan(values).all(axis=1)
+        if node.is_term:
+            blank &= ~self.world.absent(node.source, distinct)
+        return np.broadcast_to(blank[places], len(table))
 
     def _groups(self, node: OverRows, table: Bindings) -> NDArray[np.bool_]:
         outer, places = outer_rows(node, table)

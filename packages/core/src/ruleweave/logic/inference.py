@@ -9,6 +9,7 @@ import numpy as np
 from ruleweave.logic import syntax as s
 from ruleweave.logic.circuit import Cases, Circuit, Known, OverClasses, OverRows, Predicted
 from ruleweave.logic.evaluate import calculate, evaluate
+from ruleweave.logic.nesting import deep_recursion
 from ruleweave.logic.semantics import Array, Groups, Semantics, pair_up
 
 _BLUR = 0.1
@@ -22,7 +23,8 @@ def truth(
     arrays: Mapping[str, Array],
 ) -> Array:
     """Return the truth of each grounding, given [rows, width] predictions by each target's key."""
-    return _Scene(semantics, predictions, arrays).truth(circuit.scope.body)[:, 0]
+    with deep_recursion():
+        return _Scene(semantics, predictions, arrays).truth(circuit.scope.body)[:, 0]
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,14 @@ class _Scene:
         """Compare predicted numbers smoothly, on the scale by which their doubt moves the gap."""
         ops, difference = self.semantics.ops, s.Arithmetic(("-",), (node.left, node.right))
 
+        def nonzero(divisor: Array) -> Array:
+            return ops.where(ops.equal(divisor, 0), 1e-6, divisor)
+
         def gap(moved: Predicted | None = None) -> Array:
             shift = _BLUR * moved.target.spread if moved else 0.0
-            return calculate(difference, lambda leaf: self.leaf(leaf) + shift * (leaf is moved))
+            return calculate(
+                difference, lambda leaf: self.leaf(leaf) + shift * (leaf is moved), nonzero
+            )
 
         plain = gap()
         moves = [gap(each) - plain for each in node.walk() if isinstance(each, Predicted)]

@@ -1,28 +1,39 @@
 """Finding the rows of a quantifier by joining its guards, and observed truth on such rows."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ruleweave.logic import syntax as s
-from ruleweave.logic.bindings import UNKNOWN, Bindings, Index, Matches, between, distinct_rows
+from ruleweave.logic.bindings import Bindings, Index, distinct_rows
 from ruleweave.logic.evaluate import evaluate
+from ruleweave.logic.nesting import deep_recursion
 from ruleweave.logic.normal import conjuncts
 from ruleweave.logic.semantics import Array, Boolean, Groups
 from ruleweave.logic.source import Span
+from ruleweave.logic.steps import (
+    Candidates,
+    Step,
+    along_relation,
+    equations_for,
+    every_value,
+    on_equal_values,
+    to_edge_rows,
+)
 from ruleweave.logic.typed import Related, edges_read
 from ruleweave.logic.world import World
 
 
+@deep_recursion()
 def holds(formula: s.Node, world: World, table: Bindings) -> NDArray[np.float64]:
     """Return a normalised formula's truth on each row: 1, 0, or NaN if it reads a blank cell."""
     truth: NDArray[np.float64] = evaluate(formula, Boolean(), _DataScene(world, table))
     return truth
 
 
+@deep_recursion()
 def join(scope: s.Quantified, world: World, outer: Bindings | None = None) -> Bindings:
     """Extend each outer row by the values of the scope's variables that satisfy its guards."""
     outer = Bindings.start({}, 1) if outer is None else outer
@@ -31,7 +42,7 @@ def join(scope: s.Quantified, world: World, outer: Bindings | None = None) -> Bi
 
 def outer_rows(node: s.Node, table: Bindings) -> tuple[Bindings, Index]:
     """Return the distinct rows over all that `node` reads, and the place of each row there."""
-    read = (*s.free_variables(node), *edges_read(node))
+    read = (*node.free_variables, *edges_read(node))
     return table.distinct(key for key in read if key in table.values)
 
 
@@ -60,20 +71,6 @@ class _DataScene:
 
 
 @dataclass(frozen=True)
-class _Step:
-    """One way to bind more variables: the columns' rows that match each row of the table."""
-
-    matches: Matches
-    columns: Mapping[s.Node, NDArray[Any]]
-    settles: s.Node | None = None
-    blank: NDArray[np.bool_] | None = None
-
-    @property
-    def size(self) -> float:
-        return float(self.matches.counts.sum(dtype=np.float64))
-
-
-@dataclass(frozen=True)
 class _Join:
     world: World
     place: Span
@@ -85,92 +82,74 @@ class _Join:
         pending = [*guards]
         while True:
             table = self._find_edges(pending, table)
-            for guard in [each for each in pending if not _unbound(each, table)]:
-                truth = holds(guard, self.world, table)
-                table = table.doubting(np.isnan(truth)).take(np.flatnonzero(truth != 0))
-                pending.remove(guard)
+            for guard in pending:
+                if not table.unbound(guard):
+                    table = table.where(holds(guard, self.world, table))
+            pending = [guard for guard in pending if table.unbound(guard)]
             if not (unbound := [each for each in variables if each not in table.values]):
                 return self._find_edges([body], table)
-            steps = [step for guard in pending for step in self._steps(guard, pending, table)]
-            if not steps and (options := next(filter(_has_options, pending), None)):
-                table = self._unite(options, table)
-                if not edges_read(options):
-                    pending.remove(options)
-                continue
-            steps = steps or [self._every_value(each, pending, table) for each in unbound]
-            table = self._extend(table, step := min(steps, key=lambda each: each.size))
-            if step.settles is not None:
-                pending.remove(step.settles)
-
-    def _steps(self, guard: s.Node, pending: list[s.Node], table: Bindings) -> Iterator[_Step]:
-        world = self.world
-        if isinstance(guard, Related):
-            relation = world.relation(guard.relation)
-            matches = world.matching(guard, table).or_unknown(world.unknown(guard.arguments, table))
-            free = _unbound(guard, table)
-            columns = {each: relation.columns[guard.arguments.index(each)] for each in free}
-            if sum(argument in free for argument in guard.arguments) == len(free):
-                yield _Step(matches, columns, guard, relation.blank)
-        elif isinstance(guard, s.Compare) and guard.operator == "=":
-            for known, sought in ((guard.left, guard.right), (guard.right, guard.left)):
-                lone = s.free_variables(sought)
-                if _unbound(known, table) or len(lone) != 1 or edges_read(sought):
+            steps = self._steps(unbound, pending, table)
+            options = [guard for guard in pending if _has_options(guard)]
+            # Without a link to what is bound, a step multiplies the table by all that it finds.
+            if not any(step.linked for step in steps):
+                linked = [guard for guard in options if table.touches(guard)]
+                if chosen := next(iter(linked or ([] if steps else options)), None):
+                    table = self._unite(chosen, table)
+                    # Each row of a repeated edge must still be tested by itself.
+                    pending = [g for g in pending if g is not chosen or edges_read(g)]
                     continue
-                options = self._candidates(lone[0], pending)
-                keys, wanted = world.value(sought, options), world.value(known, table)
-                widest = np.nanmax(world.slack(sought, options), initial=0)
-                slack = world.slack(known, table) + widest
-                order = np.argsort(keys, kind="stable")
-                matches = between(order, keys[order], wanted - slack, wanted + slack)
-                yield _Step(matches.or_unknown(np.isnan(wanted)), options.values)
+            steps = steps or [every_value(self._candidates(v, pending), table) for v in unbound]
+            table = self._extend(table, step := min(steps, key=lambda each: each.size))
+            settled = set(map(id, step.settles))
+            pending = [guard for guard in pending if id(guard) not in settled]
 
-    def _candidates(self, variable: s.Node, pending: list[s.Node]) -> Bindings:
-        """Return the values of a variable that no guard about it alone rules out."""
+    def _steps(self, unbound: list[s.Node], pending: list[s.Node], table: Bindings) -> list[Step]:
+        world, atoms = self.world, [guard for guard in pending if isinstance(guard, Related)]
+        steps = [step for atom in atoms if (step := along_relation(atom, world, table))]
+        reached = {variable for step in steps if step.linked for variable in step.columns}
+        # A quantifier is too dear to evaluate for a step that may not be taken.
+        cheap = [guard for guard in pending if isinstance(guard, s.Compare)]
+        for variable in unbound:
+            equations = [*equations_for(variable, cheap, table)]
+            if equations:
+                found = on_equal_values(equations, self._candidates(variable, cheap), world, table)
+                # An edge tells which groundings a blank key spoils, where this could only guess.
+                steps += [step for step in found if not (step.guesses and variable in reached)]
+            elif any(_selects(guard, variable) for guard in cheap):
+                steps.append(every_value(self._candidates(variable, cheap), table))
+        return steps
+
+    def _candidates(self, variable: s.Node, guards: Sequence[s.Node]) -> Candidates:
         domain = self.world.domain(variable)
         options = Bindings.start({variable: domain}, len(domain))
-        for guard in pending:
-            if s.free_variables(guard) == (variable,) and not edges_read(guard):
-                options = options.take(np.flatnonzero(holds(guard, self.world, options) != 0))
-        return options
+        own = [g for g in guards if g.free_variables == (variable,) and not edges_read(g)]
+        for guard in own:
+            options = options.where(holds(guard, self.world, options))
+        return Candidates(options, own)
 
-    def _every_value(self, variable: s.Node, pending: list[s.Node], table: Bindings) -> _Step:
-        options = self._candidates(variable, pending)
-        starts = np.zeros(len(table), np.int64)
-        return _Step(
-            Matches(np.arange(len(options)), starts, starts + len(options)), options.values
-        )
-
-    def _extend(self, table: Bindings, step: _Step) -> Bindings:
+    def _extend(self, table: Bindings, step: Step) -> Bindings:
         check_size(step.size, self.world, self.place)
-        rows, found = step.matches.pairs()
-        values = {
-            key: np.append(column, UNKNOWN if column.dtype.kind == "i" else np.nan)[found]
-            for key, column in step.columns.items()
-        }
-        table = table.take(rows).binding(values)
-        return table if step.blank is None else table.doubting(np.append(step.blank, True)[found])
+        return step.extend(table)
 
     def _find_edges(self, formulas: Sequence[s.Node], table: Bindings) -> Bindings:
         """Add the row of each edge whose columns are read, once both its ends are bound."""
         for edge in edges_read(*formulas):
-            if edge not in table.values and not _unbound(edge, table):
-                matches = self.world.matching(edge, table)
-                rows = np.arange(len(matches.order))
-                table = self._extend(
-                    table, _Step(matches.or_unknown(matches.counts == 0), {edge: rows})
-                )
+            if edge not in table.values and not table.unbound(edge):
+                table = self._extend(table, to_edge_rows(edge, self.world, table))
         return table
 
     def _unite(self, guard: s.Node, table: Bindings) -> Bindings:
         """Bind the variables of an `|` or an `exists` by solving each of its ways to hold."""
-        free = _unbound(guard, table)
+        free = table.unbound(guard)
         start = Bindings.start(table.values, len(table))
         if isinstance(guard, s.Quantified):
             variables, guards = (*free, *guard.variables), (*guard.guards, *conjuncts(guard.body))
             parts = [self.solve(variables, guards, start, s.TRUE)]
         else:
-            parts = [self.solve(free, conjuncts(way), start, s.TRUE) for way in guard.children()]
-        check_size(sum(map(len, parts)), self.world, self.place)
+            parts, rows = [], 0
+            for way in guard.children():
+                parts.append(self.solve(free, conjuncts(way), start, s.TRUE))
+                check_size(rows := rows + len(parts[-1]), self.world, self.place)
         origin = np.concatenate([part.origin for part in parts])
         values = {key: np.concatenate([part.values[key] for part in parts]) for key in free}
         first, places = distinct_rows([origin, *values.values()], len(origin))
@@ -179,8 +158,10 @@ class _Join:
         return table.take(origin[first]).binding(found).doubting(blank)
 
 
-def _unbound(node: s.Node, table: Bindings) -> list[s.Node]:
-    return [variable for variable in s.free_variables(node) if variable not in table.values]
+def _selects(guard: s.Compare, variable: s.Node) -> bool:
+    """Tell whether a guard pins a variable, or one of its cells, to a constant."""
+    pins = guard.operator == "=" and not guard.right.free_variables
+    return pins and guard.free_variables == (variable,) and not edges_read(guard)
 
 
 def _has_options(guard: s.Node) -> bool:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ruleweave.logic import syntax as s
-from ruleweave.logic.typed import Ranging, Related, Rule, edges_read, learned_cells
+from ruleweave.logic.nesting import deep_recursion
+from ruleweave.logic.typed import Cell, Ranging, Related, Rule, edges_read, learned_cells
 
 
+@deep_recursion()
 def rule_scope(rule: Rule, keep_classes: bool = False) -> s.Quantified:
     """Return a rule as one `forall`, each of whose guarded rows is a grounding.
 
@@ -16,7 +18,7 @@ def rule_scope(rule: Rule, keep_classes: bool = False) -> s.Quantified:
     formula = rule.formula
     while isinstance(formula, s.Quantified) and formula.quantifier == "forall":
         formula = formula.body
-    whole = s.Quantified("forall", s.free_variables(formula), formula, span=rule.span)
+    whole = s.Quantified("forall", formula.free_variables, formula, span=rule.span)
     return scope(whole, keep_classes)
 
 
@@ -111,16 +113,18 @@ def _define_values(node: s.Quantified, keep_classes: bool) -> tuple[tuple[s.Vari
             if isinstance(condition, s.Compare) and condition.operator == "="
             for variable, term in (condition.children(), reversed([*condition.children()]))
             if variable in variables and not _is_node(variable)
-            if variable not in s.free_variables(term)
+            if variable not in term.free_variables
             if not (keep_classes and learned_cells(term) and _has_classes(variable))
         ]
         if not definitions:
             return variables, body
         # An observed term goes first, as it leaves more to be joined.
         condition, variable, term = min(definitions, key=lambda each: bool(learned_cells(each[2])))
-        # Comparing an observed term to itself still tells that its cells are not blank.
-        kept = s.TRUE if learned_cells(term) else s.Compare("=", term, term, span=condition.span)
-        edges = s.And((kept, *_needed_edges(condition)))
+        # Comparing an observed cell to itself still tells that it is not blank.
+        cells = [each for each in term.walk() if isinstance(each, Cell) and not each.learned]
+        observed = cells if learned_cells(term) else [term]
+        kept = (s.Compare("=", each, each, span=condition.span) for each in observed)
+        edges = s.And((*kept, *needed_edges(condition)))
         body = simplify(s.substitute(body, {condition: edges, variable: term}))
         variables = tuple(each for each in variables if each != variable)
 
@@ -137,27 +141,30 @@ def _find_guards(
     unjoined = set(nodes)
 
     def add(guard: s.Node) -> None:
-        guards.update(dict.fromkeys(_needed_edges(guard)))
+        guards.update(dict.fromkeys(needed_edges(guard)))
         guards[guard] = None
         if _joins(guard):
-            unjoined.difference_update(s.free_variables(guard))
+            unjoined.difference_update(guard.free_variables)
 
     def narrows(guard: s.Node) -> bool:
-        return _joins(guard) and not unjoined.isdisjoint(s.free_variables(guard))
+        return _joins(guard) and not unjoined.isdisjoint(guard.free_variables)
 
-    for condition, written in _conditions(quantifier, body):
+    conditions = [*_conditions(quantifier, body)]
+    for condition, written in conditions:
         if _is_observed(condition, values) and (written or narrows(condition)):
             add(condition)
-        else:
+        elif unjoined:
             for part in conjuncts(simplify(_relaxed(condition, values))):
                 if narrows(part):
                     add(part)
     if quantifier == "forall":
-        # A rule about the columns of edges is about the pairs that have an edge.
-        bound = set(s.free_variables(body))
+        # `weight(X, Y) > 0` is about the pairs that have an edge, as nothing else says which.
+        unstated = set(nodes).difference(*(each.free_variables for each, _ in conditions))
         for edge in edges_read(body):
-            if narrows(edge.atom) and bound.issuperset(s.free_variables(edge)):
+            ends = set(edge.free_variables)
+            if ends & unstated and ends <= set(body.free_variables):
                 add(edge.atom)
+                unstated -= ends
     return [*guards], simplify(s.substitute(body, dict.fromkeys(guards, s.TRUE)))
 
 
@@ -165,11 +172,11 @@ def _joins(guard: s.Node) -> bool:
     """Tell whether a guard can give its variables' values without trying every combination."""
     if isinstance(guard, s.Not) or (isinstance(guard, s.Compare) and guard.operator != "="):
         return False
-    return isinstance(guard, Related) or len(s.free_variables(guard)) > 1
+    return isinstance(guard, Related) or len(guard.free_variables) > 1
 
 
 def _is_observed(node: s.Node, values: tuple[s.Variable, ...]) -> bool:
-    free = s.free_variables(node)
+    free = node.free_variables
     return not learned_cells(node) and not any(v in values or _has_classes(v) for v in free)
 
 
@@ -181,10 +188,11 @@ def _relaxed(node: s.Node, values: tuple[s.Variable, ...]) -> s.Node:
         return node.map(lambda operand: _relaxed(operand, values))
     if isinstance(node, s.Quantified) and node.quantifier == "exists":
         body = simplify(_relaxed(node.body, values))
-        used = tuple(each for each in node.variables if each in s.free_variables(body))
+        used = tuple(each for each in node.variables if each in body.free_variables)
         return replace(node, variables=used, body=body) if used else body
-    return s.And(_needed_edges(node))
+    return s.And(needed_edges(node))
 
 
-def _needed_edges(node: s.Node) -> tuple[s.Node, ...]:
+def needed_edges(node: s.Node) -> tuple[s.Node, ...]:
+    """Return the atoms of the edges without which a comparison is false."""
     return tuple(edge.atom for edge in edges_read(node)) if isinstance(node, s.Compare) else ()

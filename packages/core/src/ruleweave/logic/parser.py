@@ -7,6 +7,7 @@ from typing import cast
 from ruleweave.errors import suggest
 from ruleweave.limits import DEFAULT_LIMITS, Limits
 from ruleweave.logic import syntax as s
+from ruleweave.logic.nesting import deep_recursion
 from ruleweave.logic.source import Source, Span
 from ruleweave.logic.tokens import Token, tokenize
 
@@ -25,8 +26,10 @@ _LEVELS = {
 }
 _CHAINS = {_OR: s.Or, _XOR: s.Xor, _AND: s.And}
 _COUNTING = ("atleast", "atmost", "exactly")
+_QUANTIFIERS = ("forall", "exists", *_COUNTING)
 
 
+@deep_recursion()
 def parse(text: str | Source | Iterable[str | Source], limits: Limits = DEFAULT_LIMITS) -> s.Theory:
     """Parse one text of rules, or several as one theory.
 
@@ -104,23 +107,23 @@ class _Parser:
             left = _combine(level, operators, operands, self.since(start))
         return left
 
-    def nested(self, lowest: int, commas: bool) -> s.Node:
-        self.depth += 1
+    def nested(self, lowest: int, commas: bool, deeper: bool = True) -> s.Node:
+        self.depth += deeper
         if self.depth > self.deepest:
             raise self.last.span.error(
                 f"this formula is nested more than {self.deepest} deep. "
                 "Simplify it, or raise `limits.nesting`."
             )
         node = self.expression(lowest, commas)
-        self.depth -= 1
+        self.depth -= deeper
         return node
 
     def operand(self, commas: bool) -> s.Node:
         kind, text, start = token = self.take()
         if kind in ("name", "variable") and self.accept("("):
-            arguments = [self.nested(_CLAUSE, commas=False)]
-            while self.accept(","):
-                arguments.append(self.nested(_CLAUSE, commas=False))
+            arguments: list[s.Node] = []
+            while not arguments or self.accept(","):
+                arguments.append(self.nested(_CLAUSE, commas=False, deeper=not commas))
             self.expect(")", "',' or ')'")
             return s.Call(text, tuple(arguments), span=self.since(start))
         if kind == "name":
@@ -130,17 +133,18 @@ class _Parser:
         if kind in ("number", "string"):
             return s.Constant(text, span=start)
         if kind == "(":
-            inner = self.nested(_IFF, commas=True)
+            inner = self.nested(_IFF, commas=True, deeper=self.peek() not in _QUANTIFIERS)
             self.expect(")", "an operator or ')'")
             return inner
         if kind == "~":
-            return s.Not(_formula(self.nested(_NOT, commas)), span=self.since(start))
+            negated = self.nested(_NOT, commas, deeper=self.peek() != "(")
+            return s.Not(_formula(negated), span=self.since(start))
         if kind == "-" and self.peek() == "number":
             return s.Constant(f"-{self.take().text}", span=self.since(start))
         if kind == "-":
             operands = (s.Constant("0", span=start), _term(self.nested(_SIGN, commas)))
             return s.Arithmetic(("-",), operands, span=self.since(start))
-        if kind in ("forall", "exists", *_COUNTING):
+        if kind in _QUANTIFIERS:
             return self.quantified(token, commas)
         raise start.error(f"expected a formula or a value, but found {_describe(token)}.")
 

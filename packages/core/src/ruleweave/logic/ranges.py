@@ -34,6 +34,9 @@ class Ranges:
                     self._learn_from_call(call, fitting[0])
             for variable, term in equations:
                 self._learn_from_equation(variable, term)
+        for variable, term in equations:
+            if isinstance(term, s.Constant) and term.span.text[:1] in "-−.0123456789":
+                self._learn(variable, None)
 
     def variable(self, variable: s.Variable) -> Ranging:
         if (known := self.known.get(variable.name)) is None:

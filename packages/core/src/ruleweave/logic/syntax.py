@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from operator import is_not
 from typing import ClassVar, Literal, Self
 
 from ruleweave.logic.source import NOWHERE, Span
@@ -30,12 +32,25 @@ class Node:
             yield (node := stack.pop())
             stack.extend(reversed([*node.children()]))
 
+    @cached_property
+    def free_variables(self) -> tuple["Variable", ...]:
+        """The variables that no quantifier within this node binds, by first appearance."""
+        if isinstance(self, Variable):
+            return (self,)
+        bound = {*self.variables} if isinstance(self, Quantified) else ()
+        found = (variable for child in self.children() for variable in child.free_variables)
+        return tuple(dict.fromkeys(variable for variable in found if variable not in bound))
+
     def map(self, change: Callable[["Node"], "Node"]) -> Self:
         """Return this node with each child changed."""
         changed = {}
         for name in self.branches:
-            branch = getattr(self, name)
-            changed[name] = (*map(change, branch),) if isinstance(branch, tuple) else change(branch)
+            old = getattr(self, name)
+            if isinstance(old, tuple):
+                if any(map(is_not, new := tuple(map(change, old)), old)):
+                    changed[name] = new
+            elif (child := change(old)) is not old:
+                changed[name] = child  # type: ignore[assignment]
         return replace(self, **changed) if changed else self  # type: ignore[arg-type]
 
 
@@ -195,15 +210,6 @@ def literal(term: Node) -> str | None:
     if isinstance(term, Call) and not term.arguments:
         return term.name
     return term.text if isinstance(term, Constant) else None
-
-
-def free_variables(node: Node) -> tuple[Variable, ...]:
-    """Return the variables that no quantifier within `node` binds, by first appearance."""
-    if isinstance(node, Variable):
-        return (node,)
-    bound = node.variables if isinstance(node, Quantified) else ()
-    found = (variable for child in node.children() for variable in free_variables(child))
-    return tuple(dict.fromkeys(variable for variable in found if variable not in bound))
 
 
 def substitute(node: Node, replacements: "dict[Node, Node]") -> Node:

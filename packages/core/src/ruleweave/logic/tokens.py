@@ -52,7 +52,7 @@ def tokenize(source: Source) -> list[Token]:
     for match in _TOKEN.finditer(source.text):
         kind, text = match.lastgroup or "", match.group()
         if kind == "space":
-            if text.startswith("/*") and not text.endswith("*/"):
+            if text.startswith("/*") and not text[2:].endswith("*/"):
                 raise Span(source, *match.span()).error("this comment is never closed with '*/'.")
             continue
         span = Span(source, *match.span())

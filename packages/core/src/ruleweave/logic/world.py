@@ -99,6 +99,13 @@ class World:
                 found |= table.values[node] == UNKNOWN
         return found
 
+    def absent(self, node: s.Node, table: Bindings) -> NDArray[np.bool_]:
+        """Mark the rows in which `node` reads a column of an edge that does not exist."""
+        found = np.zeros(len(table), bool)
+        for edge in edges_read(node):
+            found |= self.unknown([edge], table) & ~self.unknown(edge.arguments, table)
+        return found
+
     def value(self, term: s.Node, table: Bindings) -> NDArray[np.float64]:
         with np.errstate(all="ignore"):
             value = calculate(term, lambda leaf: self._leaf(leaf, table))
@@ -118,10 +125,7 @@ class World:
             gap = self.value(atom.left, table) - self.value(atom.right, table)
             gap[np.abs(gap) <= self.slack(atom.left, table) + self.slack(atom.right, table)] = 0
             truth = np.where(np.isnan(gap), np.nan, COMPARISONS[atom.operator](gap, 0))
-            for edge in edges_read(atom):
-                absent = self.unknown([edge], table) & ~self.unknown(edge.arguments, table)
-                truth[absent] = 0
-            return truth
+            return np.where(self.absent(atom, table), 0.0, truth)
         if isinstance(atom, Related):
             relation, matches = self.relation(atom.relation), self.matching(atom, table)
             rows, found = matches.pairs()
