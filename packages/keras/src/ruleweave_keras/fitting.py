@@ -10,6 +10,7 @@ from keras import ops
 from ruleweave.experiment.task import Job, Trial
 from ruleweave.graph.predictions import Predictions
 from ruleweave.graph.schema import Target
+from ruleweave_keras import defaults
 from ruleweave_keras.network import Network
 from ruleweave_keras.predictor import Predictor
 from ruleweave_keras.primitives import gather
@@ -26,7 +27,6 @@ class Fitting:
         inputs = Predictor.inputs_of(job.graph)
         self.model.build(keras.tree.map_structure(lambda array: array.shape, inputs))
         labels = {t.key: found for t in self.model.schema.targets if (found := self._labels(t))}
-        self.labelled = sum(len(rows) for rows, _ in labels.values())
         self.batch = _tensors({"inputs": inputs, "labels": labels})
         self._predict = compiled(self.model, [self.model])
         if not network.weights:  # A layer with no `build` makes its weights when it is called.
@@ -34,11 +34,11 @@ class Fitting:
         self.regularizer: Regularizer | None = None
         self._trainer = Trainer([self.model], self._terms, job.options)
 
-    def use(self, regularizer: Regularizer, weights: Mapping[str, float]) -> None:
-        """Add a regularizer to the objective of every later training."""
+    def use(self, regularizer: Regularizer, arrays: Mapping[str, Any]) -> None:
+        """Add a regularizer, with its grounding, to the objective of every later training."""
         self._trainer.reset()
         self.regularizer = regularizer
-        self.batch["rules"] = _tensors(regularizer.ground(self.job.graph, weights))
+        self.batch["rules"] = _tensors(arrays)
         self._trainer = Trainer([self.model, regularizer], self._terms, self.job.options)
 
     def train(self, title: str, strength: float = 0.0) -> Trial:
@@ -77,8 +77,7 @@ class Fitting:
 
     def _decay(self) -> Tensor:
         if (rate := self.job.options.weight_decay) is None:
-            # A fixed prior on the weights counts for less as labels grow.
-            rate = min(2 / max(self.labelled, 1), 0.015 if self.job.validate else 0.001)
+            rate = defaults.weight_decay(self.job)
         network = self.model.network
         first = network.stack[0] if isinstance(network, Network) else network
         squares = [ops.sum(ops.square(w)) for w in first.trainable_weights if len(w.shape) > 1]

@@ -37,7 +37,7 @@ class Network(keras.layers.Layer):
         stack: Sequence[keras.layers.Layer],
         activation: str = "relu",
         dropout: float = 0.5,
-        input_dropout: float | None = None,
+        input_dropout: float = 0.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -55,7 +55,7 @@ class Network(keras.layers.Layer):
             stack += [layer(options.hidden, **settings), Linear(units)]
         else:
             stack.append(layer(units, **{**settings, **getattr(layer, "as_output", {})}))
-        return cls(stack, options.activation, options.dropout, options.input_dropout)
+        return cls(stack, options.activation, options.dropout, options.input_dropout or 0.0)
 
     def build(self, features_shape: Any, graph_shape: Any) -> None:
         shape = features_shape if self._keeps_sparse else leading_shape(features_shape)
@@ -90,9 +90,8 @@ class Network(keras.layers.Layer):
 
     def _drop_features(self, features: States) -> States:
         if isinstance(features, Mapping):
-            rate = self.dropout if self.input_dropout is None else self.input_dropout
-            return {**features, "values": self._drop(features["values"], rate)}
-        return self._drop(features, self.input_dropout or 0.0)
+            return {**features, "values": self._drop(features["values"], self.input_dropout)}
+        return self._drop(features, self.input_dropout)
 
     def _drop(self, values: Tensor, rate: float) -> Tensor:
         return keras.random.dropout(values, rate, seed=self.seeds) if rate else values

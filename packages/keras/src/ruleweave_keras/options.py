@@ -20,7 +20,8 @@ class LayerOptions(Options):
     dropout: float = Field(default=0.5, ge=0, lt=1)
     """The share of hidden units dropped in training."""
     input_dropout: float | None = Field(default=None, ge=0, lt=1)
-    """The share of features dropped in training. By default it depends on the features."""
+    """The share of features dropped in training.
+    By default `dropout` for word counts, 0.2 for 50 or more numbers, and otherwise 0."""
     head: bool = False
     """Whether a dense layer follows the stack. If not, the last layer gives the outputs."""
 

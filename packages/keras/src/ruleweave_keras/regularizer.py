@@ -8,11 +8,9 @@ from keras import ops
 from numpy.typing import NDArray
 
 from ruleweave import Graph, Limits, Schema, UserError
+from ruleweave.graph.predictions import Predictions
 from ruleweave.logic import Theory, parse, typecheck
 from ruleweave_keras.tensors import Tensor
-
-DEFAULT_STRENGTH = 0.25
-WARMUP = 100
 
 
 class Regularizer(keras.layers.Layer):
@@ -33,8 +31,8 @@ class Regularizer(keras.layers.Layer):
         self,
         rules: str | Theory,
         schema: Schema | Mapping[str, Any],
-        strength: float = DEFAULT_STRENGTH,
-        warmup: int = WARMUP,
+        strength: float = 0.25,
+        warmup: int = 100,
         limits: Limits | Mapping[str, int] | None = None,
         **kwargs: Any,
     ) -> None:
@@ -56,9 +54,17 @@ class Regularizer(keras.layers.Layer):
         self.steps = self.add_weight(shape=(), initializer="zeros", trainable=False, name="steps")
 
     def ground(
-        self, graph: Graph, weights: Mapping[str, float] | None = None
+        self,
+        graph: Graph,
+        weights: Mapping[str, float] | None = None,
+        baseline: Predictions | None = None,
     ) -> dict[str, NDArray[Any]]:
-        """Return the arrays that `penalty` needs for a graph, given each rule's weight by name."""
+        """Return the arrays that `penalty` needs for a graph.
+
+        Args:
+            weights: Each rule's weight by name, if not its own.
+            baseline: The predictions of a model trained without rules, if there is one.
+        """
         return {}
 
     def penalty(self, predictions: Mapping[str, Tensor], arrays: Mapping[str, Tensor]) -> Tensor:

@@ -7,13 +7,13 @@ import keras
 from ruleweave.experiment.task import Fit, Job, Trial
 from ruleweave.graph.predictions import Predictions
 from ruleweave.logic.evidence import links_rows, weigh_rules
+from ruleweave_keras import defaults
 from ruleweave_keras.fitting import Fitting
 from ruleweave_keras.mlp import mlp
 from ruleweave_keras.network import Network
-from ruleweave_keras.regularizer import DEFAULT_STRENGTH, Regularizer
+from ruleweave_keras.options import LayerOptions
+from ruleweave_keras.regularizer import Regularizer
 from ruleweave_keras.trainer import Snapshot
-
-_STRENGTHS = (0.5, 1.0, 2.0)
 
 
 def search(job: Job) -> Fit:
@@ -40,9 +40,9 @@ def search(job: Job) -> Fit:
     weights = {name: found.weight for name, found in evidence.items()}
     idle = fixed == 0 or (job.program.rules and not any(weights.values()))
     if job.regularizer and not (idle and trials):
-        fitting.use(_regularizer(job), weights)
-        single = DEFAULT_STRENGTH if baseline is not None else 1.0
-        for strength in _STRENGTHS if searching else [fixed or single]:
+        regularizer = _regularizer(job)
+        fitting.use(regularizer, regularizer.ground(job.graph, weights, baseline))
+        for strength in defaults.STRENGTHS if searching else [fixed or defaults.strength(job)]:
             attempt(f"rules at strength {strength:g}", strength)
     chosen, kept = max(trials, key=lambda each: _merit(each[0])) if searching else trials[-1]
     kept.restore()
@@ -59,13 +59,16 @@ def _witness(job: Job) -> Predictions | None:
     """Predict from each row's own features: a graph network would favour any rule of likeness."""
     if not any(map(links_rows, job.program.rules)):
         return None
-    fitting = Fitting(job, mlp(_outputs(job)))
+    fitting = Fitting(job, mlp(_outputs(job), input_dropout=defaults.input_dropout(job, 0.5)))
     fitting.train("weighing the rules")
     return fitting.predict()
 
 
 def _network(job: Job) -> keras.layers.Layer:
     make, settings = job.model.component.load(), dict(job.model.options)
+    stacked = isinstance(job.model.options, LayerOptions) or job.model.component.kind == "layer"
+    if stacked and settings.get("input_dropout") is None:
+        settings["input_dropout"] = defaults.input_dropout(job, settings.get("dropout", 0.5))
     if job.model.component.kind == "layer":
         return Network.of(make, _outputs(job), **settings)
     return make(_outputs(job), **settings)
@@ -75,6 +78,7 @@ def _regularizer(job: Job) -> Regularizer:
     assert job.regularizer is not None
     settings: dict[str, Any] = dict(job.regularizer.options)
     settings.pop("strength", None)
+    settings.setdefault("warmup", defaults.warmup(job))
     make = job.regularizer.component.load()
     regularizer: Regularizer = make(job.rules, job.program.schema, limits=job.limits, **settings)
     return regularizer

@@ -1,7 +1,7 @@
 """The guard against collapse.
 
 "Linked papers share a topic" is met perfectly by giving every paper one topic. The guard makes
-that costly: it holds the mean prediction near the class shares of the training labels.
+that costly: it holds the mean prediction near the class shares that the evidence shows.
 """
 
 import numpy as np
@@ -12,13 +12,17 @@ from ruleweave import Column
 from ruleweave_keras import Tensor
 
 
-def weighted_shares(labels: Column) -> NDArray[np.float32]:
+def weighted_shares(labels: Column, baseline: NDArray[np.float32] | None) -> NDArray[np.float32]:
     """Return the share of each class, times how firmly to hold it. Unlabelled classes get none."""
     sizes = np.bincount(labels.values[~labels.blank].astype(np.int64), minlength=len(labels.labels))
     if not sizes.any():
         return sizes.astype(np.float32)
+    if len(sizes) == 2:
+        # People label as many positives as negatives, however rare the positives are.
+        shares = sizes / sizes.sum() if baseline is None else baseline.mean(axis=0)
+        return np.asarray(0.5 * shares, np.float32)
     # The fewer labels anchor a class, the more it needs the guard.
-    firmness = np.clip(10 / sizes[sizes > 0].min(), 0.5, 4)
+    firmness = np.clip(10 / sizes[sizes > 0].min(), 0.5, 5)
     return np.asarray(firmness * sizes / sizes.sum(), np.float32)
 
 

@@ -9,6 +9,7 @@ from keras import ops
 from numpy.typing import NDArray
 
 from ruleweave import Graph, Schema
+from ruleweave.graph.predictions import Predictions
 from ruleweave.graph.splits import for_training
 from ruleweave.logic import Theory, compile_program, ground, truth
 from ruleweave.logic.evidence import weigh_rules
@@ -45,7 +46,10 @@ class LogicRegularizer(Regularizer):
         self.guarded = tuple(t for t in self.schema.targets if guard and t.kind != "number")
 
     def ground(
-        self, graph: Graph, weights: Mapping[str, float] | None = None
+        self,
+        graph: Graph,
+        weights: Mapping[str, float] | None = None,
+        baseline: Predictions | None = None,
     ) -> dict[str, NDArray[Any]]:
         """Return the rules' input arrays. If the graph has a split, only training labels count.
 
@@ -67,7 +71,8 @@ class LogicRegularizer(Regularizer):
                     f"{c.set}.{c.column}" == target.key for c in learned_cells(circuit.rule.formula)
                 )
             )
-            shares = weighted_shares(graph.column(target.set, target.name))
+            labels = graph.column(target.set, target.name)
+            shares = weighted_shares(labels, baseline[target.key] if baseline else None)
             arrays[f"shares{number}"] = np.float32(pressure) * shares
         return arrays
 

@@ -16,19 +16,25 @@ class Record(BaseModel):
 class Scaling(Record):
     """How a block of numbers is brought to one scale.
 
-    With `counts`, each column is multiplied by its `scale` and each row brought to unit length,
-    so zeros stay zeros. With `standard`, a value becomes (value − center) · scale, and each
+    With `counts`, each row is brought to unit length, so zeros stay zeros.
+    With `standard`, a value becomes (value − center) · scale, and each
     column in `gaps` gets a companion that marks its blank cells.
     """
 
     method: Literal["counts", "standard"]
-    scale: tuple[float, ...]
+    columns: int
+    scale: tuple[float, ...] = ()
     center: tuple[float, ...] = ()
     gaps: tuple[int, ...] = ()
 
     @property
     def width(self) -> int:
-        return len(self.scale) + len(self.gaps)
+        return self.columns + len(self.gaps)
+
+    @property
+    def energy(self) -> int:
+        """The mean square of a scaled row's length."""
+        return 1 if self.method == "counts" else sum(map(bool, self.scale))
 
 
 class Encoding(Record):
@@ -46,6 +52,12 @@ class Encoding(Record):
     scaling: Scaling | None = None
     classes: dict[str, tuple[str, ...]] = {}
     ids: tuple[str, ...] = ()
+
+    @property
+    def gain(self) -> float:
+        """What multiplies the whole matrix, so that a row is about 1 long however wide it is."""
+        scaled = sum(each.energy for each in (self.matrix, self.scaling) if each)
+        return float(max(scaled + len(self.classes) + bool(self.ids), 1) ** -0.5)
 
     @property
     def width(self) -> int:

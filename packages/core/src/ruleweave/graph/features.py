@@ -96,7 +96,7 @@ def _matrix(graph: Graph, name: str, encoding: Encoding) -> Matrix:
     rows, blocks = graph.sets[name], []
     if encoding.matrix:
         given = 0 if rows.features is None else rows.features.shape[1]
-        if given != (width := len(encoding.matrix.scale)):
+        if given != (width := encoding.matrix.columns):
             raise UserError(
                 f"the model needs a `features` file of {width:,} columns for {name!r}, "
                 f"and the data has {f'one of {given:,}' if given else 'none'}."
@@ -113,8 +113,9 @@ def _matrix(graph: Graph, name: str, encoding: Encoding) -> Matrix:
         codes = np.array([places.get(each, np.nan) for each in rows.ids])
         blocks.append(_indicators(codes, len(places)))
     if not any(map(sparse.issparse, blocks)):
-        return np.hstack([np.zeros((len(rows), 0), np.float32), *blocks])
+        return np.hstack([np.zeros((len(rows), 0), np.float32), *blocks]) * encoding.gain
     matrix = sparse.hstack([*map(sparse.csr_array, blocks)], format="csr", dtype=np.float32)
+    matrix *= encoding.gain
     thin = matrix.nnz <= _DENSEST_SPARSE * len(rows) * encoding.width
     return matrix if thin else matrix.toarray()
 

@@ -16,21 +16,25 @@ def fit_scaling(block: Matrix) -> Scaling:
     values = block.data if sparse.issparse(block) else block
     thin = np.count_nonzero(values) <= _DENSEST_COUNTS * rows * width
     if width >= _LEAST_WORDS and thin and (sparse.issparse(block) or not (values < 0).any()):
-        return Scaling(method="counts", scale=(1.0,) * width)
+        return Scaling(method="counts", columns=width)
     cells = np.ma.masked_invalid(_dense(block))
     center, spread = cells.mean(axis=0).filled(0), cells.std(axis=0).filled(0)
     varies = spread > 1e-12 * np.abs(center)
     scale = np.divide(1, spread, out=np.zeros(width), where=varies)
     gaps = np.flatnonzero(np.ma.getmaskarray(cells).any(axis=0))
     return Scaling(
-        method="standard", scale=scale.tolist(), center=center.tolist(), gaps=(*gaps.tolist(),)
+        method="standard",
+        columns=width,
+        scale=scale.tolist(),
+        center=center.tolist(),
+        gaps=(*gaps.tolist(),),
     )
 
 
 def scaled(block: Matrix, scaling: Scaling) -> Matrix:
     if scaling.method == "counts":
         counts = sparse.csr_array(block, dtype=np.float64, copy=True)
-        counts.data = np.nan_to_num(counts.data) * np.array(scaling.scale)[counts.indices]
+        counts.data = np.nan_to_num(counts.data)
         length = np.sqrt(counts.power(2).sum(axis=1))
         return (sparse.diags_array(1 / np.where(length > 0, length, 1)) @ counts).astype(np.float32)
     cells = _dense(block)

@@ -9,6 +9,7 @@ from scipy.special import betainc, logit
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.predictions import Predictions, with_predictions
 from ruleweave.limits import Limits
+from ruleweave.logic.bindings import distinct_rows
 from ruleweave.logic.fixpoint import derive
 from ruleweave.logic.joins import holds, join
 from ruleweave.logic.normal import rule_scope
@@ -22,22 +23,27 @@ _HEAVIEST = 5.0
 
 
 class Agreement(NamedTuple):
-    """How often a rule holds, and how often it would with the targets shuffled among the rows."""
+    """How often a rule holds, and how often it would with the targets shuffled among the rows.
+
+    `distinct` counts groundings of the same nodes once, such as an edge and its reverse.
+    """
 
     groundings: int
     satisfaction: float
     chance: float
+    distinct: int | None = None
 
     def below(self, level: float) -> bool:
         """Tell whether the rule holds significantly less often than `level`."""
-        held = round(self.satisfaction * self.groundings)
-        tail = betainc(self.groundings - held, held + 1, 1 - level)
-        return held < self.groundings and bool(tail < _SIGNIFICANCE)
+        trials = self.distinct or self.groundings
+        held = round(self.satisfaction * trials)
+        tail = betainc(trials - held, held + 1, 1 - level)
+        return held < trials and bool(tail < _SIGNIFICANCE)
 
     def log_odds_ratio(self) -> float:
         """Return the weight under which independent groundings like these are likeliest."""
         prior = 0.5 / (self.groundings + 1)
-        found, expected = (prior + share * (1 - 2 * prior) for share in self[1:])
+        found, expected = (prior + share * (1 - 2 * prior) for share in self[1:3])
         return float(logit(found) - logit(expected))
 
 
@@ -46,7 +52,7 @@ class Evidence:
     """What is known of one rule before it is trained with.
 
     Attributes:
-        weight: The weight to train with, which is 0 for a contradicted rule.
+        weight: The weight to train with, which is 0 if it is contradicted or has no groundings.
         labelled: Its record on the groundings that only involve training labels.
         contradicted_by: `labels`, or `features` for the predictions of a model that saw no edge.
     """
@@ -80,6 +86,8 @@ def links_rows(rule: Rule) -> bool:
 def _weigh(rule: Rule, labels: World, guessed: World | None) -> Evidence:
     cells, linking = learned_cells(rule.formula), links_rows(rule)
     labelled = _agreement(rule, labels)
+    if not labelled.groundings and not len(join(rule_scope(rule), labels)):
+        return Evidence(0.0, labelled)
     # A rule about one row pushes that row all the way, so it must also hold more often than not.
     # Predicted numbers are compared loosely, so an equation that is never exact is not refuted.
     loose = any(t.kind == "number" for c in cells if (t := labels.schema.target(c.set, c.column)))
@@ -104,7 +112,9 @@ def _agreement(rule: Rule, world: World) -> Agreement:
     sample = table.take(np.sort(random.permutation(known)[:_SAMPLE]))
     shuffles = range(min(_SHUFFLES, max(_SAMPLE // len(known), 1)))
     chance = [holds(scope.body, _shuffled(world, random), sample) == 1 for _ in shuffles]
-    return Agreement(len(known), float(truth[known].mean()), float(np.mean(chance)))
+    nodes = np.sort([table.values[variable][known] for variable in scope.variables], axis=0)
+    distinct = len(distinct_rows([*nodes], len(known))[0])
+    return Agreement(len(known), float(truth[known].mean()), float(np.mean(chance)), distinct)
 
 
 def _shuffled(world: World, random: np.random.Generator) -> World:

@@ -1,0 +1,1 @@
+"""Benchmarks on public data. `nox -s bench -- --data FOLDER` runs them."""

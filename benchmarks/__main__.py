@@ -1,0 +1,18 @@
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+SUITES = ("rules",)
+
+parser = argparse.ArgumentParser(prog="nox -s bench --", description="Print Markdown tables.")
+parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {SUITES}; all by default")
+parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the data sets")
+parser.add_argument("--seeds", type=int, default=10)
+parser.add_argument("--only", default="", help="run just the cases whose names match this")
+arguments = parser.parse_args()
+if unknown := set(arguments.suites) - set(SUITES):
+    parser.error(f"no suite {unknown.pop()!r}")
+if not (arguments.data / "cora").is_dir():
+    parser.error(f"{arguments.data} has no folder cora: pass --data FOLDER")
+for suite in arguments.suites or SUITES:
+    import_module(f"benchmarks.{suite}").main(arguments)
