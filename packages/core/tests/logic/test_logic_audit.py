@@ -38,6 +38,7 @@ def outcome(text, graph):
         ("cites(X, Y) -> day(Y) - day(X) > 200", 3, 1, 0),
         ("year(X, A), B is A mod 100 -> B < 50", 3, 1, 1),
         ("Old = 2000 & year(X) < Old -> open(X)", 1, 0, 1),
+        ("exists V: (V = year(a) + 15 | V < 0) & year(c) != V", 1, 0, 0),
         ("weight(X, Y) > 1.5", 4, 1, 0),
         ("cites(X, Y) -> weight(Y, X) > 0", 3, 3, 0),
         ("cites(X, Y) -> ~weight(Y, X) > 0", 3, 0, 0),

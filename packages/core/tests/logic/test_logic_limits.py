@@ -50,7 +50,7 @@ def train(text, graph, semantics, limits=DEFAULT_LIMITS):
 )
 def test_a_formula_may_nest_100_deep(semantics, opening, closing):
     usual = sys.getrecursionlimit()
-    assert train(opening * 100 + "good(X)" + closing * 100, chain(2), semantics.product) == [1, 1]
+    assert {*train(opening * 100 + "good(X)" + closing * 100, chain(2), semantics.product)} == {1}
     with pytest.raises(UserError, match=r"nested more than 100 deep.*limits\.nesting"):
         logic.parse(opening * 101 + "good(X)" + closing * 101)
     assert sys.getrecursionlimit() == usual

@@ -543,7 +543,12 @@ def distinct_rows_rule(writer):
     ] + [("has", ("cell", "digit", ("P101",)), v) for v in values[1:]]
     apart = ("&", ("related", "cites", ("P100", "P101")), ("!=", "P100", "P101"))
     scope = ["P100", "P101", *values]
-    if len(values) == 2 or writer.random.random() < 0.5:
+    # If a value variable stays quantified, each of its values reads the group's cells again.
+    if (
+        len(values) == 2
+        or any(each[0] == "!=" for each in conditions)
+        or writer.random.random() < 0.5
+    ):
         return ("forall", 0, scope, ("->", ("&", apart, *conditions), formula(scope, 2)))
     quantifier, outer = writer.pick([*QUANTIFIERS]), ["P100", *values]
     body = ("->" if quantifier == "forall" else "&", apart, formula(scope, 1))

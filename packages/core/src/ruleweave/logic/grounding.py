@@ -110,7 +110,7 @@ class _Filler:
         values = values.reshape(len(distinct), width)
         self.arrays[node.key] = np.nan_to_num(values).astype(np.float32)[places]
         # A blank cell spoils every case. One case alone, as a division by zero, is just false.
-        blank = np.isnan(values).all(axis=1)
+        blank = np.asarray(np.isnan(values).all(axis=1))
         if node.is_term:
             blank &= ~self.world.absent(node.source, distinct)
         return np.broadcast_to(blank[places], len(table))

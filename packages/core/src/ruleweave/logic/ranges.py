@@ -25,18 +25,12 @@ class Ranges:
             if isinstance(atom, s.Compare) and atom.operator in ("=", "!=")
             for pair in ((atom.left, atom.right), (atom.right, atom.left))
         ]
-        # A name that several sets share is settled by what other atoms say of its arguments.
-        before = -1
-        while before < len(self.known):
-            before = len(self.known)
-            for call, as_atom in calls:
-                if len(fitting := self._fitting(call, as_atom)) == 1:
-                    self._learn_from_call(call, fitting[0])
-            for variable, term in equations:
-                self._learn_from_equation(variable, term)
+        self._propagate(calls, equations)
+        # "Any number" is the last resort: a column gives a range that can be listed.
         for variable, term in equations:
-            if isinstance(term, s.Constant) and term.span.text[:1] in "-−.0123456789":
+            if isinstance(term, s.Arithmetic) or _is_numeral(term):
                 self._learn(variable, None)
+        self._propagate([], equations)
 
     def variable(self, variable: s.Variable) -> Ranging:
         if (known := self.known.get(variable.name)) is None:
@@ -70,6 +64,19 @@ class Ranges:
                         f"and elsewhere as {describe(self.known[argument.name])}."
                     )
         raise _name(call).error(self._misuse(call, as_atom))
+
+    def _propagate(
+        self, calls: list[tuple[s.Call, bool]], equations: list[tuple[s.Node, s.Node]]
+    ) -> None:
+        # A name that several sets share is settled by what other atoms say of its arguments.
+        before = -1
+        while before < len(self.known):
+            before = len(self.known)
+            for call, as_atom in calls:
+                if len(fitting := self._fitting(call, as_atom)) == 1:
+                    self._learn_from_call(call, fitting[0])
+            for variable, term in equations:
+                self._learn_from_equation(variable, term)
 
     def _misuse(self, call: s.Call, as_atom: bool) -> str:
         name = call.name
@@ -120,8 +127,6 @@ class Ranges:
     def _learn_from_equation(self, variable: s.Node, term: s.Node) -> None:
         if isinstance(term, s.Variable) and (known := self.known.get(term.name)):
             self._learn(variable, known.set, known.column)
-        elif isinstance(term, s.Arithmetic):
-            self._learn(variable, None)
         elif isinstance(term, s.Call) and len(fitting := self._fitting(term, False)) == 1:
             self._learn(variable, fitting[0].set, fitting[0].column)
 
@@ -130,6 +135,10 @@ def describe(variable: Ranging) -> str:
     if variable.is_node:
         return f"a node of {variable.set!r}"
     return f"a value of {variable.column!r}" if variable.column else "a number"
+
+
+def _is_numeral(term: s.Node) -> bool:
+    return isinstance(term, s.Constant) and term.span.text[0] in "-−.0123456789"
 
 
 def _calls(formula: s.Node) -> Iterator[tuple[s.Call, bool]]:
