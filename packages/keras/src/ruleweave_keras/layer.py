@@ -42,7 +42,10 @@ class GraphLayer(keras.layers.Layer):
         self.kernel_regularizer = keras.regularizers.get(kernel_regularizer)
 
     def create(self, width: int, edge_width: int) -> None:
-        """Make the weights, for states of `width` and edge features of `edge_width`."""
+        """Make the weights, for states of `width` and edge features of `edge_width`.
+
+        By now, `self.relations` is the number of relations in the graph.
+        """
 
     def matrix(self, name: str, *shape: int) -> Tensor:
         """Add a weight with Glorot's initialisation."""
@@ -60,6 +63,7 @@ class GraphLayer(keras.layers.Layer):
     def build(self, states_shape: Any, graph_shape: Any) -> None:
         if isinstance(states_shape, Mapping) and not self.takes_sparse:
             raise ValueError(f"{type(self).__name__} needs dense states: pass `dense(features)`")
+        self.relations = graph_shape["relations"][1]
         self.create(leading_shape(states_shape)[1], graph_shape["edge_features"][1])
 
     def compute_output_shape(self, states_shape: Any, graph_shape: Any) -> tuple[int | None, int]:

@@ -14,6 +14,7 @@ from scipy import sparse
 
 from ruleweave import Graph
 from ruleweave.graph.graph import Matrix, Rows
+from ruleweave.graph.roles import flows
 
 Tensor: TypeAlias = Any
 GraphTensors: TypeAlias = Mapping[str, Tensor]
@@ -28,8 +29,10 @@ def graph_tensors(graph: Graph) -> dict[str, NDArray[Any]]:
     """Return the structure of a graph, with its edges sorted by receiver.
 
     Returns:
-        `node_set` [nodes]: the position of each node's set. `senders`, `receivers` and `weights`
-        [edges]. `edge_features` [edges, width]. `loops`: the nodes with no edge to themselves.
+        `node_set` [nodes]: the position of each node's set. `senders`, `receivers`, `weights` and
+        `relation` [edges]; each edge set is a relation, and so is its reverse. `edge_features`
+        [edges, width]. `loops`: the nodes with no edge to themselves. Two empty arrays say by
+        their widths how many `relations` there are, and whether any weight is `negative`.
     """
     if graph not in _CACHE:
         _CACHE[graph] = _structure(graph)
@@ -83,13 +86,13 @@ def symbolic(example: Any, name: str = "inputs") -> Any:
 
 def _structure(graph: Graph) -> dict[str, NDArray[Any]]:
     places, none = node_rows(graph), np.zeros(0, np.int32)
-    ends, features = [(none, none)], []
-    for edges in graph.edges.values():
-        pair = places[edges.source][edges.senders], places[edges.target][edges.receivers]
-        for direction in [pair, pair[::-1]][: edges.messages * (1 + edges.reverse)]:
-            ends.append(direction)
-            features.append(_features(edges))
-    senders, receivers = map(np.concatenate, zip(*ends, strict=True))
+    parts, features = [(none, none, none, np.zeros(0, np.float32))], []
+    for number, flow in enumerate(flows(graph)):
+        relation = np.full(len(flow.rows), number, np.int32)
+        ends = places[flow.source][flow.senders], places[flow.target][flow.receivers]
+        parts.append((*ends, relation, flow.weights.astype(np.float32)))
+        features.append(_features(graph.edges[flow.name])[flow.rows])
+    senders, receivers, relation, weights = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(receivers, kind="stable")
     node_set = np.repeat(np.arange(len(places), dtype=np.int32), [*map(len, places.values())])
     unlooped = np.ones(len(node_set), bool)
@@ -99,9 +102,12 @@ def _structure(graph: Graph) -> dict[str, NDArray[Any]]:
         "node_set": node_set,
         "senders": senders[order],
         "receivers": receivers[order],
-        "weights": np.ones(len(order), np.float32),
+        "weights": weights[order],
+        "relation": relation[order],
         "edge_features": matrix.toarray() if sparse.issparse(matrix) else matrix,
         "loops": np.flatnonzero(unlooped).astype(np.int32),
+        "relations": np.zeros((0, len(features)), np.float32),
+        "negative": np.zeros((0, int((weights < 0).any())), np.float32),
     }
 
 

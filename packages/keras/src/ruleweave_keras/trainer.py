@@ -97,7 +97,9 @@ class Trainer:
         with tf.GradientTape() as tape:
             terms = self.objective(batch)
             loss = sum(terms.values())
-        gradients = tape.gradient(loss, self.weights, unconnected_gradients="zero")
+        # TensorFlow can make zeros for its own variables, but not for Keras's.
+        sources = [weight.value for weight in self.weights]
+        gradients = tape.gradient(loss, sources, unconnected_gradients="zero")
         self.optimizer.apply([*map(tf.convert_to_tensor, gradients)], self.weights)
         return terms
 

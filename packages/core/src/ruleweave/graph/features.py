@@ -7,6 +7,7 @@ from ruleweave.errors import UserError, listing
 from ruleweave.graph.column import Column, Kind
 from ruleweave.graph.encoding import Encoding
 from ruleweave.graph.graph import EdgeSet, Graph, Matrix, NodeSet
+from ruleweave.graph.roles import check_roles
 from ruleweave.graph.scaling import fit_scaling, scaled
 from ruleweave.graph.schema import Schema
 from ruleweave.names import name_key
@@ -16,13 +17,14 @@ _DENSEST_SPARSE = 0.1
 
 def fit_encodings(schema: Schema, graph: Graph) -> Schema:
     """Return the schema with an encoding for each set that a model reads. No label is used."""
-    linked = any(edges.messages for edges in graph.edges.values())
+    linked = any(map(schema.reads, graph.edges))
+    collection = any(edges.pool for edges in graph.edges.values())
     sets = dict(schema.sets)
     for name, rows in graph.sets.items():
-        if not sets[name].messages:
+        if not schema.reads(name) or sets[name].pool:
             continue
         encoding = _fit(rows, _inputs(graph, name, schema))
-        if not encoding.width and isinstance(rows, NodeSet):
+        if not encoding.width and isinstance(rows, NodeSet) and not collection:
             if linked:
                 encoding = Encoding(ids=tuple(rows.ids))
             elif any(target.set == name for target in schema.targets):
@@ -39,7 +41,7 @@ def encode(graph: Graph, schema: Schema) -> Graph:
     encoded: dict[str, NodeSet | EdgeSet] = {}
     for name, wanted in schema.sets.items():
         if (rows := graph.sets.get(name)) is None:
-            if not wanted.messages:
+            if not schema.reads(name):
                 continue
             kind = "edge" if wanted.ends else "node"
             raise UserError(
@@ -48,11 +50,15 @@ def encode(graph: Graph, schema: Schema) -> Graph:
         if wanted.ends != ((rows.source, rows.target) if isinstance(rows, EdgeSet) else None):
             role = f"edges between {listing(wanted.ends)}" if wanted.ends else "a node set"
             raise UserError(f"the model needs {name!r} to be {role}.")
-        flow = {"messages": wanted.messages, "reverse": wanted.reverse} if wanted.ends else {}
-        changed = graph.update(name, features=_matrix(graph, name, wanted.encoding), **flow)
+        changed = graph.update(name, features=_matrix(graph, name, wanted.encoding), **wanted.roles)
         encoded[name] = changed.sets[name]
     nodes = {name: rows for name, rows in encoded.items() if isinstance(rows, NodeSet)}
-    return Graph(nodes, {name: rows for name, rows in encoded.items() if isinstance(rows, EdgeSet)})
+    graph = Graph(
+        nodes, {name: rows for name, rows in encoded.items() if isinstance(rows, EdgeSet)}
+    )
+    for name in graph.sets:
+        check_roles(graph, name)
+    return graph
 
 
 def _inputs(graph: Graph, name: str, schema: Schema) -> dict[str, Column]:
@@ -64,7 +70,9 @@ def _inputs(graph: Graph, name: str, schema: Schema) -> dict[str, Column]:
             f"`features` of {name!r} lists {listing(leaks)}, which is a target or `train_only`. "
             "Remove it there: a model would copy the answer."
         )
-    default = () if rows.features is not None else rows.columns
+    roles = {name_key(key) for key in (rows.time, getattr(rows, "weight", None)) if key}
+    plain = (key for key in rows.columns if name_key(key) not in roles)
+    default = () if rows.features is not None else plain
     keys = default if rows.inputs is None else rows.inputs
     chosen = sorted((key for key in keys if name_key(key) not in secret), key=name_key)
     return {key: graph.column(name, key).trusted() for key in chosen}

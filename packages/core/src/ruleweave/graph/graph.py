@@ -38,6 +38,7 @@ class Rows:
             `train_only` where there is no `features` matrix, and no column where there is one.
         split: A `Split` for each row, if the user chose them.
         train_only: Columns known only after the fact: blank outside training rows.
+        time: The column that dates each row. No message then flows to an earlier row.
     """
 
     columns: Mapping[str, Column] = field(default_factory=dict)
@@ -45,9 +46,20 @@ class Rows:
     inputs: tuple[str, ...] | None = None
     split: NDArray[np.int8] | None = None
     train_only: tuple[str, ...] = ()
+    time: str | None = None
 
     def __len__(self) -> int:
         raise NotImplementedError
+
+    def take(self, rows: NDArray[np.int64], **own: Any) -> Self:
+        """Return these rows, with `own` for the fields of a node set or an edge set."""
+        return replace(
+            self,
+            columns={name: column.take(rows) for name, column in self.columns.items()},
+            features=None if self.features is None else self.features[rows],
+            split=None if self.split is None else self.split[rows],
+            **own,
+        )
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", MappingProxyType(dict(self.columns)))
@@ -90,6 +102,10 @@ class EdgeSet(Rows):
     Attributes:
         messages: Whether a model passes messages along these edges, sender to receiver.
         reverse: Whether messages also flow backwards. Rules see the stated direction alone.
+        weight: The column that weighs each edge's messages.
+        pool: Whether each edge leads from a part to its whole, as from an atom to its molecule.
+            A whole is predicted from the pooled states of its parts, and no message flows.
+        listed: For a symmetric set, how many edges the user listed. Added reverses follow them.
     """
 
     source: str
@@ -98,6 +114,9 @@ class EdgeSet(Rows):
     receivers: NDArray[np.int64]
     messages: bool = field(default=True, kw_only=True)
     reverse: bool = field(default=False, kw_only=True)
+    weight: str | None = field(default=None, kw_only=True)
+    pool: bool = field(default=False, kw_only=True)
+    listed: int | None = field(default=None, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.senders)
@@ -105,9 +124,22 @@ class EdgeSet(Rows):
     def __post_init__(self) -> None:
         object.__setattr__(self, "senders", frozen(self.senders, np.int64))
         object.__setattr__(self, "receivers", frozen(self.receivers, np.int64))
+        object.__setattr__(self, "messages", self.messages and not self.pool)
         if self.senders.ndim != 1 or self.senders.shape != self.receivers.shape:
             raise UserError("senders and receivers must be flat arrays of one length.")
         super().__post_init__()
+
+    def symmetric(self) -> Self:
+        """Append the reverse of each edge whose reverse is not listed. A loop is its own."""
+        senders, receivers = self.senders, self.receivers
+        size = max(senders.max(initial=0), receivers.max(initial=0)) + 1
+        lone = np.flatnonzero(~np.isin(receivers * size + senders, senders * size + receivers))
+        return self.take(
+            np.concatenate([np.arange(len(self)), lone]),
+            senders=np.concatenate([senders, receivers[lone]]),
+            receivers=np.concatenate([receivers, senders[lone]]),
+            listed=len(self) if self.listed is None else self.listed,
+        )
 
 
 @dataclass(frozen=True, eq=False)

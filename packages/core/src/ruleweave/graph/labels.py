@@ -34,8 +34,6 @@ def declare_targets(
     for entry in predict:
         options = TargetOptions.model_validate(entry)
         rows, name, found = _locate(graph, options)
-        if rows in graph.edges:
-            raise UserError(f"predict: {options.name!r} is on edges, and targets must be on nodes.")
         if any((each.set, each.name) == (rows, name) for each in declared):
             raise UserError(f"predict: {options.name!r} is listed twice.")
         columns = dict(graph.sets[rows].columns)
@@ -94,7 +92,7 @@ def _locate(graph: Graph, options: TargetOptions) -> tuple[str, str, str | None]
         raise UserError(f"predict: several sets have a column {name!r}. Write one of {choices}.")
     if found:
         return next((rows, name, key) for rows, key in found.items())
-    homes = [rows for rows in sets if rows in graph.nodes]
+    homes = [rows for rows in sets if rows in graph.nodes or len(sets) == 1]
     if not (options.values or options.type in ("boolean", "number")):
         columns = (key for rows in sets for key in graph.sets[rows].columns)
         raise UserError(f"predict: the data has no column {name!r}.{suggest(name, columns)}")

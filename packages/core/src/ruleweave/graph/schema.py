@@ -1,7 +1,7 @@
 """What a model and its rules must know of the data: sets, columns, classes and preprocessing."""
 
 from collections.abc import Collection, Iterable
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -10,6 +10,8 @@ from ruleweave.graph.encoding import Encoding, Record
 from ruleweave.graph.graph import EdgeSet, Graph
 from ruleweave.graph.targets import TargetOptions
 from ruleweave.names import is_number
+
+_ROLES = ("messages", "reverse", "pool", "weight", "time")
 
 
 class ColumnType(Record):
@@ -36,7 +38,15 @@ class SetSchema(Record):
     ends: tuple[str, str] | None = None
     messages: bool = True
     reverse: bool = False
+    pool: bool = False
+    weight: str | None = None
+    time: str | None = None
     encoding: Encoding = Encoding()
+
+    @property
+    def roles(self) -> dict[str, Any]:
+        """The fields of the set itself that say how a model uses it."""
+        return {role: getattr(self, role) for role in (_ROLES if self.ends else ["time"])}
 
 
 class Target(Record):
@@ -81,19 +91,24 @@ class Schema(Record):
             for target in targets:
                 if target.set == name:
                     columns[target.name] = ColumnType(kind=target.kind, labels=target.labels)
-            if isinstance(rows, EdgeSet):
-                ends = rows.source, rows.target
-                sets[name] = SetSchema(
-                    columns=columns, ends=ends, messages=rows.messages, reverse=rows.reverse
-                )
-            else:
-                sets[name] = SetSchema(columns=columns)
+            ends = (rows.source, rows.target) if isinstance(rows, EdgeSet) else None
+            roles = {role: getattr(rows, role) for role in _ROLES if hasattr(rows, role)}
+            sets[name] = SetSchema(columns=columns, ends=ends, **roles)
         return cls(sets=sets, targets=targets)
 
     def target(self, rows: str | None, column: str | None) -> Target | None:
         return next(
             (each for each in self.targets if (each.set, each.name) == (rows, column)), None
         )
+
+    def reads(self, name: str) -> bool:
+        """Tell whether a model needs a set. An edge set may be there for rules alone."""
+        rows = self.sets[name]
+        return rows.messages or rows.pool or any(target.set == name for target in self.targets)
+
+    def is_whole(self, name: str) -> bool:
+        """Tell whether a node set's rows are made of parts, as molecules are of atoms."""
+        return any(rows.pool and rows.ends and rows.ends[1] == name for rows in self.sets.values())
 
     def keeping(self, columns: Collection[tuple[str, str]]) -> Self:
         """Forget all columns but these and the targets, so that a model holds no idle text."""

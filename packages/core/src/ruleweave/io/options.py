@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -56,6 +56,22 @@ Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Saved = PlainSerializer(_saved, when_used="json")
 
 
+class Periods(Options):
+    """A split by time. Rows before the first period train."""
+
+    val: Annotated[str, BeforeValidator(str)] | None = None
+    """The first moment of validation, such as 2024-01-31."""
+
+    test: Annotated[str, BeforeValidator(str)] | None = None
+    """The first moment of the test."""
+
+
+def _split(value: Any) -> str | Periods | None:
+    if isinstance(value, Mapping | Periods):
+        return Periods.model_validate(value)
+    return None if value is None else str(value)
+
+
 class TableOptions(Options):
     """What node tables and edge tables share."""
 
@@ -67,6 +83,15 @@ class TableOptions(Options):
     ] = None
     """A list of columns, or an .npy or .npz file (from Python, also an array) in row order.
     By default, every column but the keys, the split and the targets."""
+
+    split: Annotated[Any, PlainValidator(_split, json_schema_input_type=str | Periods | None)] = (
+        None
+    )
+    """A column of train, val and test, in which another value leaves a row's labels unused.
+    Or, with `time`, where the periods start: `{val: DATE, test: DATE}`."""
+
+    time: str | None = None
+    """The column of dates or numbers that orders the rows. No message flows to an earlier row."""
 
     missing: Words = ()
     """Further markers of a blank cell in this table."""
@@ -88,15 +113,18 @@ class TableOptions(Options):
     def _bare_path(cls, value: Any) -> Any:
         return value if isinstance(value, Mapping | cls) else {"path": value}
 
+    @model_validator(mode="after")
+    def _periods_need_times(self) -> Self:
+        if isinstance(self.split, Periods) and not self.time:
+            raise ValueError("a split by periods needs `time:`, the column that dates each row")
+        return self
+
 
 class NodeTable(TableOptions):
     """A table with one row for each node."""
 
     id: str | None = None
     """The column that names each node. Without it, rows count from 0."""
-
-    split: str | None = None
-    """A column of train, val and test. A row with another value has its labels unused."""
 
 
 class EdgeTable(TableOptions):
@@ -124,6 +152,13 @@ class EdgeTable(TableOptions):
 
     reverse: bool | None = None
     """Whether messages also flow backwards. By default they do between two different node sets."""
+
+    weight: str | None = None
+    """A column of numbers that multiply each edge's messages."""
+
+    pool: bool = False
+    """Whether each edge leads from a part to its whole, as from an atom to its molecule.
+    A target on the wholes is then predicted from their parts."""
 
 
 class TablesOptions(Options):

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from ruleweave.errors import UserError, listing, suggest
 from ruleweave.graph.graph import EdgeSet, Graph, NodeSet, Split
+from ruleweave.graph.roles import split_by_time
 from ruleweave.io.columns import Reading, read_column
 from ruleweave.io.features import read_features
 from ruleweave.io.loading import load_table
-from ruleweave.io.options import EdgeTable, NodeTable, TableOptions, TablesOptions
+from ruleweave.io.options import EdgeTable, NodeTable, Periods, TableOptions, TablesOptions
 from ruleweave.io.table import Table
 from ruleweave.io.text import as_text, distinct
 from ruleweave.names import find_name, label_key
@@ -37,11 +38,10 @@ def read_tables(options: TablesOptions) -> Graph:
 
 
 def _nodes(name: str, options: NodeTable, missing: tuple[str, ...]) -> NodeSet:
-    table, keys = _load(name, options, id=options.id, split=options.split)
+    table, keys = _load(name, options, id=options.id, split=_split_column(options))
     return NodeSet(
         _unique_ids(table, keys["id"]) if "id" in keys else np.arange(len(table)),
-        split=_split(table, keys["split"]) if "split" in keys else None,
-        **_contents(table, options, missing, keys.values()),
+        **_contents(table, options, missing, keys),
     )
 
 
@@ -55,17 +55,21 @@ def _edges(
             f"edge set {name!r} goes from {source!r} to {target!r}, so it cannot be symmetric. "
             "Remove `symmetric:`; messages flow both ways without it."
         )
-    table, keys = _load(name, options, source=options.source, target=options.target)
+    table, keys = _load(
+        name, options, source=options.source, target=options.target, split=_split_column(options)
+    )
     edges = EdgeSet(
         source,
         target,
         _rows(table, keys["source"], source, nodes[source]),
         _rows(table, keys["target"], target, nodes[target]),
         messages=options.messages,
+        pool=options.pool,
+        weight=table.find(options.weight, "weight") if options.weight else None,
         reverse=source != target if options.reverse is None else options.reverse,
-        **_contents(table, options, missing, keys.values()),
+        **_contents(table, options, missing, keys),
     )
-    return _symmetric(edges, len(nodes[source])) if options.symmetric else edges
+    return edges.symmetric() if options.symmetric else edges
 
 
 def _load(name: str, options: TableOptions, **keys: str | None) -> tuple[Table, dict[str, str]]:
@@ -79,12 +83,12 @@ def _load(name: str, options: TableOptions, **keys: str | None) -> tuple[Table, 
 
 
 def _contents(
-    table: Table, options: TableOptions, missing: tuple[str, ...], keys: Collection[str]
+    table: Table, options: TableOptions, missing: tuple[str, ...], keys: Mapping[str, str]
 ) -> dict[str, Any]:
     """Return the fields that node sets and edge sets share."""
 
     def find(option: str, name: str) -> str:
-        if (found := table.find(name, option)) in keys:
+        if (found := table.find(name, option)) in keys.values():
             raise UserError(f"{table.origin}: {found!r} is a key. Remove it from `{option}:`.")
         return found
 
@@ -99,7 +103,7 @@ def _contents(
     columns = {
         name: read_column(cells, replace(reading, name=name, kind=kinds.get(name)))
         for name, cells in table.columns.items()
-        if name not in keys
+        if name not in keys.values()
     }
     train_only = tuple(find("train_only", name) for name in options.train_only)
     inputs = features = None
@@ -111,7 +115,16 @@ def _contents(
             )
     elif options.features is not None:
         features = read_features(options.features, table)
-    return {"columns": columns, "features": features, "inputs": inputs, "train_only": train_only}
+    time = find("time", options.time) if options.time else None
+    split = _split(table, keys["split"]) if "split" in keys else None
+    if time and isinstance(options.split, Periods):
+        split = split_by_time(columns[time], time, options.split.val, options.split.test)
+    roles = {"inputs": inputs, "train_only": train_only, "split": split, "time": time}
+    return {"columns": columns, "features": features, **roles}
+
+
+def _split_column(options: TableOptions) -> str | None:
+    return options.split if isinstance(options.split, str) else None
 
 
 def _unique_ids(table: Table, column: str) -> NDArray[Any]:
@@ -167,18 +180,3 @@ def _id_key(text: str) -> str:
     whole, _, fraction = text.partition(".")
     is_whole = whole.removeprefix("-").isdigit() and set(fraction) == {"0"}
     return whole if is_whole else unicodedata.normalize("NFC", text)
-
-
-def _symmetric(edges: EdgeSet, size: int) -> EdgeSet:
-    """Append the reverse of each edge whose reverse is not listed. A loop is its own reverse."""
-    senders, receivers = edges.senders, edges.receivers
-    listed = pc.is_in(receivers * size + senders, pa.array(senders * size + receivers))
-    lone = np.flatnonzero(~np.asarray(listed))
-    rows = np.concatenate([np.arange(len(edges)), lone])
-    return replace(
-        edges,
-        senders=np.concatenate([senders, receivers[lone]]),
-        receivers=np.concatenate([receivers, senders[lone]]),
-        columns={name: column.take(rows) for name, column in edges.columns.items()},
-        features=None if edges.features is None else edges.features[rows],
-    )
