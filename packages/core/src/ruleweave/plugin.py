@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ruleweave.io.formats import options
 from ruleweave.io.options import TablesOptions
 from ruleweave.plugins import Component, hookimpl
 
@@ -15,10 +16,17 @@ _COMMANDS = {
     "plugins": "List what is installed, and what is broken.",
 }
 
+_FORMATS = {
+    "tu": ("A collection of small graphs in the TU text format.", options.TUOptions),
+}
+
 
 @hookimpl
 def ruleweave_components() -> Iterator[Component]:
     tables = "Node and edge tables in CSV, TSV or Parquet."
     yield Component("reader", "tables", tables, "ruleweave.io.tables:read_tables", TablesOptions)
+    for name, (summary, settings) in _FORMATS.items():
+        target = f"ruleweave.io.formats.{name}:read_{name}"
+        yield Component("reader", name, summary, target, settings)
     for name, summary in _COMMANDS.items():
         yield Component("command", name, summary, f"ruleweave.cli.{name}:command")

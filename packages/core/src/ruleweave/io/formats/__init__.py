@@ -1,0 +1,1 @@
+"""Readers of graph formats, one module each. Modules load on first use."""
