@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ruleweave as rw
-from ruleweave.graph.splits import for_training, random_split
+from ruleweave.graph.hiding import for_training
+from ruleweave.graph.splits import random_split
 
 
 @pytest.mark.parametrize(

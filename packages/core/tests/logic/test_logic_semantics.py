@@ -92,10 +92,16 @@ def soft(papers, semantics):
 
 def test_a_predicted_number_is_compared_softly(soft):
     above = 1 / (1 + (2**0.5 - 1) ** 2)
-    assert soft("year(X) > 2000") == pytest.approx([0.5, above, 1 - above, 1], abs=1e-4)
-    assert soft("year(X) <= 2000") == pytest.approx(1 - soft("year(X) > 2000"))
+    either_way = soft("year(X) > 2000 <-> paper(X)")
+    assert either_way == pytest.approx([0.5, above, 1 - above, 1], abs=1e-4)
     assert soft("year(X) = 2000") == pytest.approx([1, 0.5, 0.5, 1e-4], abs=1e-6)
     assert soft("year(X) != 2000") == pytest.approx(1 - soft("year(X) = 2000"))
+
+
+def test_a_bound_that_is_met_pushes_no_further(soft):
+    assert soft("year(X) > 2000") == pytest.approx([1, 1, 0.5, 1], abs=1e-4)
+    for text in ("year(X) <= 2000", "~(year(X) > 2000)", "year(X) > 2000 -> ~paper(X)"):
+        assert soft(text) == pytest.approx([1, 0.5, 1, 1e-4], abs=1e-4)
 
 
 def test_a_soft_comparison_does_not_depend_on_units(soft):

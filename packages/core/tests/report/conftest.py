@@ -11,7 +11,7 @@ from ruleweave.experiment.outcome import Outcome
 from ruleweave.experiment.task import Fit, Trial
 from ruleweave.graph.column import Column
 from ruleweave.graph.graph import EdgeSet, Graph, NodeSet, Split
-from ruleweave.graph.splits import for_training
+from ruleweave.graph.hiding import for_training
 from ruleweave.graph.targets import TargetOptions
 from ruleweave.limits import DEFAULT_LIMITS
 from ruleweave.logic.evidence import weigh_rules
@@ -24,7 +24,7 @@ def _assess(graph, predict, rules, after, before=None, strengths=(0.0, 1.0), kep
     targets = tuple(map(TargetOptions.model_validate, predict))
     choices = dict.fromkeys(("reader", "task", "model", "regularizer")) | settings
     experiment = Experiment(
-        "/home/ada/x.yaml", graph, parse(rules), targets, DEFAULT_LIMITS, **choices
+        "/home/ada/x.yaml", graph, parse(rules), targets, None, DEFAULT_LIMITS, **choices
     )
     dataset = prepare(experiment)
     seen = for_training(dataset.graph, dataset.schema)

@@ -15,6 +15,7 @@ from .primitives import pool as pool
 from .primitives import project as project
 from .primitives import propagate as propagate
 from .primitives import softmax as softmax
+from .readout import Readout as Readout
 from .regularizer import Regularizer as Regularizer
 from .tensors import GraphTensors as GraphTensors
 from .tensors import States as States

@@ -1,16 +1,17 @@
 """One network on one job: its objective, and training it at any strength of the rules."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import keras
 import numpy as np
 from keras import ops
 
-from ruleweave.experiment.task import Job, Trial
-from ruleweave.graph.predictions import Predictions
-from ruleweave.graph.schema import Target
+from ruleweave import Graph
+from ruleweave.experiment.task import Job, Score, Trial
 from ruleweave_keras import defaults
+from ruleweave_keras.batches import batches
 from ruleweave_keras.network import Network
 from ruleweave_keras.predictor import Predictor
 from ruleweave_keras.primitives import gather
@@ -20,56 +21,68 @@ from ruleweave_keras.trainer import Trainer, compiled
 
 
 class Fitting:
-    """A built `model`, which every `train` takes back to its first weights."""
+    """Builds a model, which every `train` takes back to its first weights."""
 
-    def __init__(self, job: Job, network: keras.layers.Layer) -> None:
-        self.job, self.model = job, Predictor(network, job.program.schema, job.rules)
-        inputs = Predictor.inputs_of(job.graph)
-        self.model.build(keras.tree.map_structure(lambda array: array.shape, inputs))
-        labels = {t.key: found for t in self.model.schema.targets if (found := self._labels(t))}
-        self.batch = _tensors({"inputs": inputs, "labels": labels})
-        self._predict = compiled(self.model, [self.model])
-        if not network.weights:  # A layer with no `build` makes its weights when it is called.
-            self.model(self.batch["inputs"])
+    def __init__(self, job: Job, model: Predictor) -> None:
+        self.job, self.model = job, model
+        self.graphs = batches(job)
+        self.batches = [_tensors(self._batch(graph)) for graph in self.graphs]
+        whole = self.graphs[0] is job.evaluated
+        inputs = self.batches[0]["inputs"] if whole else _tensors(model.inputs_of(job.evaluated))
+        model.build(keras.tree.map_structure(lambda tensor: tuple(tensor.shape), inputs))
+        if not model.network.weights:  # A layer with no `build` makes them when it is called.
+            model(inputs)
+        self._predict = partial(compiled(model, [model]), inputs)
         self.regularizer: Regularizer | None = None
-        self._trainer = Trainer([self.model], self._terms, job.options)
+        self._trained = False
+        self._trainer = Trainer([model], self._terms, job.options)
 
-    def use(self, regularizer: Regularizer, arrays: Mapping[str, Any]) -> None:
-        """Add a regularizer, with its grounding, to the objective of every later training."""
+    def use(self, regularizer: Regularizer, weights: Mapping[str, float]) -> None:
+        """Add a regularizer to every later training. The model's predictions are its baseline."""
+        for graph, batch in zip(self.graphs, self.batches, strict=True):
+            baseline = self.model.predict_graph(graph) if self._trained else None
+            batch["rules"] = _tensors(regularizer.ground(graph, weights, baseline))
         self._trainer.reset()
         self.regularizer = regularizer
-        self.batch["rules"] = _tensors(arrays)
         self._trainer = Trainer([self.model, regularizer], self._terms, self.job.options)
 
     def train(self, title: str, strength: float = 0.0) -> Trial:
         self._trainer.reset()
         if self.regularizer:
             self.regularizer.strength.assign(strength)
-        score = self.job.validate
+        warmup = self.regularizer.warmup if self.regularizer else 0
         history = self._trainer.train(
-            [self.batch],
-            (lambda: score(self.predict())) if score else None,
-            warmup=self.regularizer.warmup if self.regularizer else 0,
+            self.batches,
+            self._validate if self.job.validate else None,
+            warmup=warmup // len(self.batches),
             title=title,
         )
+        self._trained = True
         return Trial(strength, history.curves, history.epoch, history.score)
 
-    def predict(self) -> Predictions:
-        return {key: value.numpy() for key, value in self._predict(self.batch["inputs"]).items()}
+    def _validate(self) -> Score:
+        assert self.job.validate is not None
+        return self.job.validate({key: value.numpy() for key, value in self._predict().items()})
 
-    def _labels(self, target: Target) -> tuple[Any, Any] | None:
-        column = self.job.graph.sets[target.set].columns[target.name]
-        if not len(rows := np.flatnonzero(~column.blank).astype(np.int32)):
-            return None
-        if target.kind == "number":
-            return rows, ((column.values[rows] - target.center) / target.spread).astype(np.float32)
-        return rows, column.values[rows].astype(np.int32)
+    def _batch(self, graph: Graph) -> dict[str, Any]:
+        labels = {}
+        for target in self.model.schema.targets:
+            column = graph.column(target.set, target.name)
+            rows = np.flatnonzero(~column.blank).astype(np.int32)
+            if target.kind == "number":
+                known = ((column.values[rows] - target.center) / target.spread).astype(np.float32)
+            else:
+                known = column.values[rows].astype(np.int32)
+            labels[target.key] = rows, known
+        return {"inputs": self.model.inputs_of(graph), "labels": labels}
 
     def _terms(self, batch: Mapping[str, Any]) -> dict[str, Tensor]:
         logits = self.model.logits(batch["inputs"], training=True)
-        terms = {"decay": self._decay()}
-        if losses := [_loss(gather(logits[k], r), y) for k, (r, y) in batch["labels"].items()]:
-            terms["labels"] = sum(losses)
+        losses = (
+            _loss(gather(logits[key], rows), known)
+            for key, (rows, known) in batch["labels"].items()
+        )
+        terms = {"labels": sum(losses), "decay": self._decay()}
         if self.regularizer:
             predictions = self.model.activate(logits)
             terms["rules"] = self.regularizer.term(predictions, batch["rules"], training=True)
@@ -85,9 +98,12 @@ class Fitting:
 
 
 def _loss(logits: Tensor, labels: Tensor) -> Tensor:
+    """Return the mean loss, which is 0 where there is no label."""
     if keras.backend.is_float_dtype(labels.dtype):
-        return ops.mean(ops.square(logits[:, 0] - labels))
-    return ops.mean(ops.sparse_categorical_crossentropy(labels, logits, from_logits=True))
+        losses = ops.square(logits[:, 0] - labels)
+    else:
+        losses = -ops.sum(ops.log_softmax(logits) * ops.one_hot(labels, logits.shape[1]), axis=1)
+    return ops.sum(losses) / ops.maximum(ops.cast(ops.shape(labels)[0], "float32"), 1.0)
 
 
 def _tensors(arrays: Any) -> Any:

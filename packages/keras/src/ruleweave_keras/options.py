@@ -24,6 +24,8 @@ class LayerOptions(Options):
     By default `dropout` for word counts, 0.2 for 50 or more numbers, and otherwise 0."""
     head: bool = False
     """Whether a dense layer follows the stack. If not, the last layer gives the outputs."""
+    readout: Literal["sum", "mean", "max", "attention"] = "sum"
+    """How the states of a whole's parts are combined, for a target on whole graphs."""
 
 
 class MLPOptions(LayerOptions):
@@ -44,6 +46,8 @@ class TrainOptions(TaskOptions):
     """The most epochs of one training."""
     patience: PositiveInt | None = 100
     """Stop after this many epochs with no gain on the validation rows; `null` never stops early."""
+    batch_size: PositiveInt | None = 64
+    """The small graphs of a collection in one step; `null` takes all. Other data is one batch."""
     learning_rate: PositiveFloat = 0.01
     """Adam's step size."""
     weight_decay: NonNegativeFloat | None = None

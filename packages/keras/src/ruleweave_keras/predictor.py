@@ -8,46 +8,69 @@ from keras import ops
 
 from ruleweave import Graph, Schema
 from ruleweave.graph.predictions import Predictions
+from ruleweave_keras.heads import Head, subject
 from ruleweave_keras.primitives import gather
-from ruleweave_keras.tensors import Tensor, graph_tensors, node_features, node_rows
+from ruleweave_keras.tensors import Tensor, graph_tensors, node_features
 
 
 @keras.saving.register_keras_serializable("ruleweave")
 class Predictor(keras.Model):
-    """Maps `Predictor.inputs_of(graph)` to a prediction for each target, by its key.
+    """Maps `inputs_of(graph)` to a prediction for each target, by its key.
 
     Args:
-        network: Gives each node the outputs of all targets, side by side.
+        network: Gives each node the outputs of all targets side by side or, if the schema
+            `needs_heads`, a state from which a head for each target goes on.
         schema: The data that it fits, with the targets.
         rules: The text of the rules.
+        hidden: The width of that state.
+        readout: How the parts of a whole are pooled.
     """
 
-    def __init__(self, network: keras.layers.Layer, schema: Schema, rules: str = "", **kwargs: Any):
+    def __init__(
+        self,
+        network: keras.layers.Layer,
+        schema: Schema,
+        rules: str = "",
+        hidden: int = 64,
+        readout: str = "sum",
+        **kwargs: Any,
+    ) -> None:
         super().__init__(**kwargs)
-        self.network, self.schema, self.rules = network, schema, rules
+        self.network, self.schema, self.rules, self.readout = network, schema, rules, readout
+        self.hidden = hidden
+        self.heads = [Head(t.width, readout) for t in schema.targets if needs_heads(schema)]
 
-    @staticmethod
-    def inputs_of(graph: Graph) -> dict[str, Any]:
+    def inputs_of(self, graph: Graph) -> dict[str, Any]:
         """Return the inputs for a graph whose features are encoded."""
-        rows = list(node_rows(graph).values())
-        return {"features": node_features(graph), "graph": graph_tensors(graph), "rows": rows}
+        subjects = [subject(graph, target.set) for target in self.schema.targets]
+        return {
+            "features": node_features(graph),
+            "graph": graph_tensors(graph),
+            "subjects": subjects,
+        }
 
     def build(self, input_shape: Mapping[str, Any]) -> None:
         if not self.network.built:
             self.network.build(input_shape["features"], input_shape["graph"])
+        for head, own in zip(self.heads, input_shape["subjects"], strict=False):
+            head.build((None, self.hidden), own, input_shape["graph"])
 
     def call(self, inputs: Mapping[str, Any], training: bool = False) -> dict[str, Tensor]:
         return self.activate(self.logits(inputs, training))
 
     def logits(self, inputs: Mapping[str, Any], training: bool = False) -> dict[str, Tensor]:
         """Return each target's raw outputs. Those of a number are in units of its spread."""
-        outputs = self.network(inputs["features"], inputs["graph"], training=training)
-        sets = [name for name, rows in self.schema.sets.items() if rows.ends is None]
+        states = self.network(inputs["features"], inputs["graph"], training=training)
+        several = sum(rows.ends is None for rows in self.schema.sets.values()) > 1
         found, start = {}, 0
-        for target in self.schema.targets:
-            own = ops.cast(outputs[:, start : start + target.width], "float32")
-            rows = ops.cast(inputs["rows"][sets.index(target.set)], "int32")
-            found[target.key] = gather(own, rows) if len(sets) > 1 else own
+        for number, target in enumerate(self.schema.targets):
+            own = inputs["subjects"][number]
+            if self.heads:
+                outputs = self.heads[number](ops.relu(states), own, inputs["graph"])
+            else:
+                outputs = states[:, start : start + target.width]
+                outputs = gather(outputs, own["nodes"]) if several else outputs
+            found[target.key] = ops.cast(outputs, "float32")
             start += target.width
         return found
 
@@ -65,12 +88,22 @@ class Predictor(keras.Model):
         return {key: ops.convert_to_numpy(value) for key, value in predicted.items()}
 
     def get_config(self) -> dict[str, Any]:
-        network = keras.saving.serialize_keras_object(self.network)
-        own = {"network": network, "schema": self.schema.model_dump_json(), "rules": self.rules}
-        return {**super().get_config(), **own}
+        return {
+            **super().get_config(),
+            "network": keras.saving.serialize_keras_object(self.network),
+            "schema": self.schema.model_dump_json(),
+            "rules": self.rules,
+            "hidden": self.hidden,
+            "readout": self.readout,
+        }
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
         network = keras.saving.deserialize_keras_object(config["network"])
         schema = Schema.model_validate_json(config["schema"])
         return cls(**{**config, "network": network, "schema": schema})
+
+
+def needs_heads(schema: Schema) -> bool:
+    """Tell whether some target is on edges or whole graphs."""
+    return any(schema.sets[t.set].ends or schema.is_whole(t.set) for t in schema.targets)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from keras import ops
 
+from ruleweave import UserError
 from ruleweave_keras.tensors import GraphTensors, States, Tensor
 
 Aggregation = Literal["sum", "mean", "max"]
@@ -17,13 +18,20 @@ class Edges(NamedTuple):
     receivers: Tensor
     weights: Tensor
     count: Tensor
+    negative: bool = False
 
 
 def edges(graph: GraphTensors) -> Edges:
     """Return a graph's edges as they are."""
     senders, receivers = _indices(graph["senders"]), _indices(graph["receivers"])
     weights = ops.cast(graph["weights"], "float32")
-    return Edges(senders, receivers, weights, ops.shape(graph["node_set"])[0])
+    return Edges(
+        senders,
+        receivers,
+        weights,
+        ops.shape(graph["node_set"])[0],
+        bool(graph["negative"].shape[1]),
+    )
 
 
 def looped(graph: GraphTensors) -> Edges:
@@ -34,11 +42,17 @@ def looped(graph: GraphTensors) -> Edges:
         ops.concatenate([own.receivers, loops]),
         ops.concatenate([own.weights, ops.ones_like(loops, "float32")]),
         own.count,
+        own.negative,
     )
 
 
 def normalized(links: Edges) -> Edges:
     """Scale the weights to D^-½ A D^-½, where D sums the weights that each node receives."""
+    if links.negative:
+        raise UserError(
+            "some edge weights are negative, and this layer normalises by degrees, which needs "
+            "them not to be. Make that column a feature instead of the `weight`."
+        )
     degrees = pool(links.weights, links.receivers, links.count)
     scale = ops.where(degrees > 0, ops.rsqrt(ops.where(degrees > 0, degrees, 1.0)), 0.0)
     weights = gather(scale, links.senders) * links.weights * gather(scale, links.receivers)

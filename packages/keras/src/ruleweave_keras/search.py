@@ -1,5 +1,6 @@
 """Choosing how strongly the rules count, with zero among the choices."""
 
+from functools import partial
 from typing import Any
 
 import keras
@@ -12,6 +13,7 @@ from ruleweave_keras.fitting import Fitting
 from ruleweave_keras.mlp import mlp
 from ruleweave_keras.network import Network
 from ruleweave_keras.options import LayerOptions
+from ruleweave_keras.predictor import Predictor, needs_heads
 from ruleweave_keras.regularizer import Regularizer
 from ruleweave_keras.trainer import Snapshot
 
@@ -23,16 +25,16 @@ def search(job: Job) -> Fit:
     target with no labels is taught by rules alone, so there is no training without them.
     """
     keras.utils.set_random_seed(job.options.seed)
-    fitting = Fitting(job, _network(job))
+    fitting = Fitting(job, _model(job))
     trials: list[tuple[Trial, Snapshot]] = []
 
     def attempt(title: str, strength: float) -> None:
         trials.append((fitting.train(title, strength), Snapshot(fitting.model.variables)))
 
     baseline = None
-    if len(fitting.batch["labels"]) == len(job.program.schema.targets):
+    if not any(job.graph.column(t.set, t.name).blank.all() for t in job.program.schema.targets):
         attempt("without rules" if job.regularizer else "training", 0.0)
-        baseline = fitting.model.predict_graph(job.graph)
+        baseline = fitting.model.predict_graph(job.evaluated)
     fixed = getattr(job.regularizer.options, "strength", None) if job.regularizer else 0.0
     searching = fixed is None and job.validate is not None
     witness = None if searching or baseline is None else _witness(job)
@@ -40,8 +42,7 @@ def search(job: Job) -> Fit:
     weights = {name: found.weight for name, found in evidence.items()}
     idle = fixed == 0 or (job.program.rules and not any(weights.values()))
     if job.regularizer and not (idle and trials):
-        regularizer = _regularizer(job)
-        fitting.use(regularizer, regularizer.ground(job.graph, weights, baseline))
+        fitting.use(_regularizer(job, len(fitting.batches)), weights)
         for strength in defaults.STRENGTHS if searching else [fixed or defaults.strength(job)]:
             attempt(f"rules at strength {strength:g}", strength)
     chosen, kept = max(trials, key=lambda each: _merit(each[0])) if searching else trials[-1]
@@ -59,30 +60,34 @@ def _witness(job: Job) -> Predictions | None:
     """Predict from each row's own features: a graph network would favour any rule of likeness."""
     if not any(map(links_rows, job.program.rules)):
         return None
-    fitting = Fitting(job, mlp(_outputs(job), input_dropout=defaults.input_dropout(job, 0.5)))
+    network = mlp(_outputs(job, 64), input_dropout=defaults.input_dropout(job, 0.5))
+    fitting = Fitting(job, Predictor(network, job.program.schema))
     fitting.train("weighing the rules")
-    return fitting.predict()
+    return fitting.model.predict_graph(job.graph)
 
 
-def _network(job: Job) -> keras.layers.Layer:
+def _model(job: Job) -> Predictor:
     make, settings = job.model.component.load(), dict(job.model.options)
     stacked = isinstance(job.model.options, LayerOptions) or job.model.component.kind == "layer"
     if stacked and settings.get("input_dropout") is None:
         settings["input_dropout"] = defaults.input_dropout(job, settings.get("dropout", 0.5))
+    hidden, readout = settings.get("hidden", 64), settings.get("readout", "sum")
     if job.model.component.kind == "layer":
-        return Network.of(make, _outputs(job), **settings)
-    return make(_outputs(job), **settings)
+        make = partial(Network.of, make)
+    network = make(_outputs(job, hidden), **settings)
+    return Predictor(network, job.program.schema, job.rules, hidden, readout)
 
 
-def _regularizer(job: Job) -> Regularizer:
+def _regularizer(job: Job, batches: int) -> Regularizer:
     assert job.regularizer is not None
     settings: dict[str, Any] = dict(job.regularizer.options)
     settings.pop("strength", None)
-    settings.setdefault("warmup", defaults.warmup(job))
+    settings.setdefault("warmup", defaults.warmup(job) * batches)
     make = job.regularizer.component.load()
     regularizer: Regularizer = make(job.rules, job.program.schema, limits=job.limits, **settings)
     return regularizer
 
 
-def _outputs(job: Job) -> int:
-    return sum(target.width for target in job.program.schema.targets)
+def _outputs(job: Job, hidden: int) -> int:
+    schema = job.program.schema
+    return hidden if needs_heads(schema) else sum(target.width for target in schema.targets)

@@ -33,6 +33,8 @@ def graph_tensors(graph: Graph) -> dict[str, NDArray[Any]]:
         `relation` [edges]; each edge set is a relation, and so is its reverse. `edge_features`
         [edges, width]. `loops`: the nodes with no edge to themselves. Two empty arrays say by
         their widths how many `relations` there are, and whether any weight is `negative`.
+        In a collection, `whole_nodes` [wholes] are the nodes that stand for the small graphs, and
+        each of the nodes `parts` belongs to the one at the same place in `wholes`.
     """
     if graph not in _CACHE:
         _CACHE[graph] = _structure(graph)
@@ -108,7 +110,17 @@ def _structure(graph: Graph) -> dict[str, NDArray[Any]]:
         "loops": np.flatnonzero(unlooped).astype(np.int32),
         "relations": np.zeros((0, len(features)), np.float32),
         "negative": np.zeros((0, int((weights < 0).any())), np.float32),
+        **_membership(graph, places),
     }
+
+
+def _membership(graph: Graph, places: Mapping[str, NDArray[np.int32]]) -> dict[str, NDArray[Any]]:
+    pools, none = [edges for edges in graph.edges.values() if edges.pool], np.zeros(0, np.int32)
+    whole_nodes = np.unique(np.concatenate([none, *(places[each.target] for each in pools)]))
+    parts = np.concatenate([none, *(places[each.source][each.senders] for each in pools)])
+    wholes = np.concatenate([none, *(places[each.target][each.receivers] for each in pools)])
+    slots = np.searchsorted(whole_nodes, wholes).astype(np.int32)
+    return {"whole_nodes": whole_nodes, "parts": parts, "wholes": slots}
 
 
 def _features(rows: Rows) -> Matrix:

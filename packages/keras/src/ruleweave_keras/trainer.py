@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import keras
@@ -45,28 +46,32 @@ class Trainer:
         self.optimizer = keras.optimizers.Adam(options.learning_rate)
         self.optimizer.build(self.weights)
         self._start = Snapshot([*self.state, *self.optimizer.variables])
-        self._step = compiled(self._update, layers)
+        self._fixed_step = compiled(self._update, layers)
+        self._flexible_steps: dict[str, Any] = {}
+        self._order = np.random.default_rng(options.seed)
 
     def reset(self) -> None:
         self._start.restore()
+        self._order = np.random.default_rng(self.options.seed)
 
     def train(
         self,
-        batches: Iterable[Any],
+        batches: Sequence[Any],
         validate: Callable[[], Score] | None = None,
         *,
         warmup: int = 0,
         title: str = "training",
     ) -> History:
-        """Go over `batches` once an epoch, and keep the weights that validate best, or the last.
+        """Go over `batches` in a new order each epoch. Keep the best weights, or the last.
 
         Patience is not spent during the first `warmup` epochs.
         """
         curves: dict[str, list[float]] = defaultdict(list)
         best: tuple[Score, int, Snapshot] | None = None
+        steps = [self._step(batch, alone=len(batches) == 1) for batch in batches]
         with progress_bar(title, self.options.epochs) as advance:
             for epoch in range(1, self.options.epochs + 1):
-                terms = self._epoch(batches, epoch)
+                terms = self._epoch(steps, epoch)
                 if validate:
                     score = validate()
                     terms["validation"] = score.quality
@@ -82,8 +87,20 @@ class Trainer:
         best[2].restore()
         return History(dict(curves), best[1], best[0])
 
-    def _epoch(self, batches: Iterable[Any], epoch: int) -> dict[str, float]:
-        steps = [self._step(batch) for batch in batches]
+    def _step(self, batch: Any, alone: bool) -> Callable[[], Mapping[str, Tensor]]:
+        """A lone batch is compiled for its size. Several share one trace, whatever theirs are."""
+        if alone:
+            return partial(self._fixed_step.get_concrete_function(batch), batch)
+        signature = tf.nest.map_structure(
+            lambda t: tf.TensorSpec((None, *t.shape[1:]), t.dtype), batch
+        )
+        if (key := repr(signature)) not in self._flexible_steps:
+            step = tf.function(self._update, input_signature=[signature], autograph=False)
+            self._flexible_steps[key] = step.get_concrete_function()
+        return partial(self._flexible_steps[key], batch)
+
+    def _epoch(self, updates: Sequence[Callable[[], Any]], epoch: int) -> dict[str, float]:
+        steps = [updates[number]() for number in self._order.permutation(len(updates))]
         terms = {name: float(np.mean([step[name].numpy() for step in steps])) for name in steps[0]}
         for name, value in terms.items():
             if not math.isfinite(value):

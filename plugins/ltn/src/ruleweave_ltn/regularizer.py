@@ -9,8 +9,8 @@ from keras import ops
 from numpy.typing import NDArray
 
 from ruleweave import Graph, Schema
+from ruleweave.graph.hiding import for_training
 from ruleweave.graph.predictions import Predictions
-from ruleweave.graph.splits import for_training
 from ruleweave.logic import Theory, compile_program, ground, truth
 from ruleweave.logic.evidence import weigh_rules
 from ruleweave.logic.typed import learned_cells

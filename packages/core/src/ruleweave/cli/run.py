@@ -45,6 +45,13 @@ def summarize(run: "rw.Run") -> None:
             text_columns=2,
         )
         say()
+    if folds := metrics.get("folds"):
+        say(f"Mean ± standard deviation over {folds['count']} folds:")
+        for target, found in folds["test"].items():
+            for name, value in found.items():
+                spread = " ± ".join(_figure(name, value[part]) for part in ("mean", "std"))
+                say(f"  {target} {name}: {spread}")
+        say()
     if rules:
         header = ["rule", "groundings", *(["held without rules"] if baseline else []), "holds", ""]
         table(header, [_rule_row(name, entry) for name, entry in rules.items()])

@@ -8,9 +8,11 @@ from ruleweave.errors import UserError
 from ruleweave.experiment.experiment import Experiment
 from ruleweave.graph.features import fit_encodings
 from ruleweave.graph.graph import Graph, Split
+from ruleweave.graph.hiding import past
 from ruleweave.graph.labels import declare_targets, labels_of
 from ruleweave.graph.schema import Schema, Target
-from ruleweave.graph.splits import random_split
+from ruleweave.graph.splits import Fold, split_rows
+from ruleweave.graph.transforms import subgraph
 from ruleweave.logic.checking import typecheck
 from ruleweave.logic.typed import Program, learned_cells
 
@@ -27,18 +29,17 @@ class Dataset:
         return self.program.schema
 
 
-def prepare(experiment: Experiment) -> Dataset:
+def prepare(experiment: Experiment, fold: Fold | None = None) -> Dataset:
     graph, declared = declare_targets(experiment.graph, experiment.predict)
     for name in dict.fromkeys(each.set for each in declared):
-        if (rows := graph.sets[name]).split is None:
-            columns = [rows.columns[each.name] for each in declared if each.set == name]
-            graph = graph.update(name, split=random_split(columns, experiment.seed))
+        columns = [graph.column(name, each.name) for each in declared if each.set == name]
+        graph = graph.update(name, split=split_rows(graph, name, columns, experiment.seed, fold))
     schema = Schema.of(graph, experiment.predict)
     for target in schema.targets:
         if not target.labels and target.kind == "class":
             raise _unlabelled(graph, target, "For rules alone to teach it, list its `values`.")
     if schema.targets:
-        schema = fit_encodings(schema, graph)
+        schema = fit_encodings(schema, subgraph(graph, past(graph)))
     program = typecheck(experiment.theory, schema, experiment.limits)
     taught = {(c.set, c.column) for rule in program.rules for c in learned_cells(rule.formula)}
     for target in schema.targets:

@@ -32,6 +32,7 @@ class Experiment:
     graph: Graph
     theory: Theory
     predict: tuple[TargetOptions, ...]
+    folds: int | None
     limits: Limits
     reader: Choice | None
     task: Choice | None
@@ -75,7 +76,7 @@ def load_experiment(document: Document, need_plugins: bool = True) -> Experiment
         regularizer = check.choice(None, ("regularizer",), ("rules",), "logic")
     check.finish(need_plugins)
     reader = data if isinstance(data, Choice) else None
-    settings = options.predict, options.limits, reader, task, model, regularizer
+    settings = options.predict, options.folds, options.limits, reader, task, model, regularizer
     return Experiment(document.name, graph, theory, *settings, tuple(check.missing))
 
 

@@ -1,12 +1,12 @@
 """Scoring predictions against held-out labels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import lazy_loader
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import metrics
 
 from ruleweave.experiment.dataset import Dataset
 from ruleweave.experiment.task import Score
@@ -14,6 +14,8 @@ from ruleweave.graph.graph import Split
 from ruleweave.graph.labels import labels_of
 from ruleweave.graph.predictions import Predictions
 from ruleweave.graph.schema import Schema, Target
+
+sklearn = lazy_loader.load("sklearn")  # A mistake should not wait for it.
 
 _BALANCED = 0.8
 
@@ -39,17 +41,19 @@ class Labelled:
             errors = predicted[:, 0] - truth
             found = {"rmse": np.sqrt(np.mean(errors**2)), "mae": np.abs(errors).mean()}
             if np.ptp(truth):
-                found["r2"] = metrics.r2_score(truth, predicted[:, 0])
+                found["r2"] = sklearn.metrics.r2_score(truth, predicted[:, 0])
         else:
             chosen = predicted.argmax(axis=1)
             found = {
                 "accuracy": np.mean(chosen == truth),
-                "macro_f1": metrics.f1_score(truth, chosen, average="macro", zero_division=0),
+                "macro_f1": sklearn.metrics.f1_score(
+                    truth, chosen, average="macro", zero_division=0
+                ),
                 "log_loss": self._log_loss(predicted),
             }
             both = self.target.width == 2 and set(truth) == {0, 1}
             if both:
-                found["roc_auc"] = metrics.roc_auc_score(truth, predicted[:, 1])
+                found["roc_auc"] = sklearn.metrics.roc_auc_score(truth, predicted[:, 1])
             wanted = both or self.main == "average_precision"
             if wanted and (precision := self._average_precision(predicted)) is not None:
                 found["average_precision"] = precision
@@ -75,7 +79,9 @@ class Labelled:
         """Average over the classes that are here, leaving out the commonest, or `false`."""
         plain = self.target.kind == "boolean" and self.main == "accuracy"
         codes = set(self.truth[self.truth < self.target.width]) - {0 if plain else self.commonest}
-        found = [metrics.average_precision_score(self.truth == c, predicted[:, c]) for c in codes]
+        found = [
+            sklearn.metrics.average_precision_score(self.truth == c, predicted[:, c]) for c in codes
+        ]
         return float(np.mean(found)) if found else None
 
 
@@ -115,6 +121,28 @@ def held_out_metrics(dataset: Dataset, predictions: Predictions) -> dict[str, An
         }
         for split in (Split.TEST, Split.VAL)
     }
+
+
+def over_folds(folds: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Return the `count` of folds, and the `mean` and `std` over them of each test metric."""
+
+    def summary(tests: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        values: dict[str, dict[str, list[float]]] = {}
+        for test in tests:
+            for target, found in test.items():
+                for name in (name for name in found if name != "rows"):
+                    values.setdefault(target, {}).setdefault(name, []).append(found[name])
+        return {
+            target: {
+                n: {"mean": float(np.mean(v)), "std": float(np.std(v))} for n, v in own.items()
+            }
+            for target, own in values.items()
+        }
+
+    found = {"count": len(folds), "test": summary([fold["test"] for fold in folds])}
+    if baselines := [fold["without_rules"]["test"] for fold in folds if "without_rules" in fold]:
+        found["without_rules"] = {"test": summary(baselines)}
+    return found
 
 
 def title(target: Target, schema: Schema) -> str:

@@ -42,6 +42,8 @@ class ExperimentOptions(Options):
     """How rules enter the loss: a regularizer's name or settings. By default `logic`."""
     train: Any = None
     """The settings of the task."""
+    folds: int | None = Field(default=None, ge=3, le=1000)
+    """Also cross-validate: each of this many folds is tested once, with the next for validation."""
     limits: Limits = Limits()
     """Sizes past which work is refused."""
     ruleweave: Provenance | None = None

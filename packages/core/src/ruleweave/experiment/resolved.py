@@ -41,6 +41,7 @@ def resolved(experiment: Experiment, out: Path) -> dict[str, Any]:
         "rules": [f"{statement.span.text}." for statement in experiment.theory.statements],
         "regularizer": _settings(experiment.regularizer, "name"),
         "train": task.options.model_dump(by_alias=True),
+        "folds": experiment.folds,
         "limits": experiment.limits.model_dump(),
     }
     return {key: _plain(value, out.resolve()) for key, value in settings.items()}

@@ -53,7 +53,7 @@ def read_new(data: Any, schema: Schema, trained_on: Mapping[str, Any] | None) ->
 
 
 def _lone(table: Any, schema: Schema, trained_on: Mapping[str, Any] | None) -> Mapping[str, Any]:
-    needed = [name for name, rows in schema.sets.items() if not rows.ends or rows.messages]
+    needed = [name for name in schema.sets if schema.reads(name)]
     if len(needed) > 1 or schema.sets[needed[0]].encoding.matrix:
         parts = listing(needed) if len(needed) > 1 else "a features file"
         raise UserError(

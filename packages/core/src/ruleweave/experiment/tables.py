@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -20,10 +21,10 @@ def prediction_tables(
     graph: Graph, schema: Schema, predictions: Predictions
 ) -> dict[str, pd.DataFrame]:
     """Return a table for each set that has a target, with each cell as it is written to CSV."""
-    columns: dict[str, dict[str, object]] = {}
+    columns: dict[str, dict[str, Any]] = {}
     for target in schema.targets:
-        table = columns.setdefault(target.set, {"id": graph.nodes[target.set].ids})
-        predicted = predictions[target.key]
+        table = columns.setdefault(target.set, _keys(graph, target.set))
+        predicted = predictions[target.key][: len(table["id"])]
         if target.kind == "number":
             table[target.name] = predicted[:, 0]
             continue
@@ -62,7 +63,7 @@ def refuse_to_overwrite(paths: Mapping[str, Path], schema: Schema) -> None:
     for name, path in paths.items():
         if not path.exists() or (path.is_file() and not path.stat().st_size):
             continue
-        wanted = ["id"]
+        wanted = ["id", "source", "target"][: 3 if schema.sets[name].ends else 1]
         for target in (each for each in schema.targets if each.set == name):
             wanted += [target.name, _chance_column(target)][: 1 if target.kind == "number" else 2]
         with suppress(UserError):
@@ -74,6 +75,19 @@ def refuse_to_overwrite(paths: Mapping[str, Path], schema: Schema) -> None:
 def write_tables(tables: Mapping[str, pd.DataFrame], paths: Mapping[str, Path]) -> None:
     for name, table in tables.items():
         write_csv(table, paths[name])
+
+
+def _keys(graph: Graph, name: str) -> dict[str, Any]:
+    """An edge is known by its row and its ends. The reverses of a symmetric set are left out."""
+    if name in graph.nodes:
+        return {"id": graph.nodes[name].ids}
+    edges = graph.edges[name]
+    senders, receivers = edges.senders[: edges.listed], edges.receivers[: edges.listed]
+    return {
+        "id": np.arange(len(senders)),
+        "source": graph.nodes[edges.source].ids[senders],
+        "target": graph.nodes[edges.target].ids[receivers],
+    }
 
 
 def _chance_column(target: Target) -> str:

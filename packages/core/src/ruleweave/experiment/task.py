@@ -27,13 +27,16 @@ class Job:
 
     Attributes:
         graph: The data with its features encoded, and with no label outside the training rows.
+            Under a split by time, it ends with the last training row.
+        evaluated: The graph to predict on: `graph`, and under a split by time the later rows too.
         program: The checked rules and the schema.
         rules: The text of the rules.
         options: The `train:` block.
-        validate: Scores predictions on the validation rows, if there are any.
+        validate: Scores predictions for `evaluated` on the validation rows, if there are any.
     """
 
     graph: Graph
+    evaluated: Graph
     program: Program
     rules: str
     model: Choice

@@ -36,6 +36,8 @@ def declare_targets(
         rows, name, found = _locate(graph, options)
         if any((each.set, each.name) == (rows, name) for each in declared):
             raise UserError(f"predict: {options.name!r} is listed twice.")
+        if name in ("id", "source", "target")[: 3 if rows in graph.edges else 1]:
+            raise UserError(f"predict: {name!r} is a key of predictions.csv. Rename the column.")
         columns = dict(graph.sets[rows].columns)
         blank = Column("number", np.full(len(graph.sets[rows]), np.nan))
         column = columns.pop(found) if found else blank

@@ -1,20 +1,55 @@
-"""Splitting labelled rows, and hiding what training must not see."""
+"""Splitting labelled rows for training, validation and test."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ruleweave.errors import UserError
 from ruleweave.graph.column import Column
 from ruleweave.graph.graph import EdgeSet, Graph, Split
-from ruleweave.graph.labels import labels_of
-from ruleweave.graph.schema import Schema
-from ruleweave.names import name_key
+from ruleweave.graph.roles import times
 
 _DEAL = np.array([Split.TRAIN, Split.TRAIN, Split.VAL, Split.TRAIN, Split.TEST], np.int8)
 
 
-def random_split(targets: list[Column], seed: int) -> NDArray[np.int8]:
+class Fold(NamedTuple):
+    """The fold to test on, counted from 0."""
+
+    number: int
+    among: int
+
+
+def split_rows(
+    graph: Graph, name: str, targets: list[Column], seed: int, fold: Fold | None = None
+) -> NDArray[np.int8]:
+    """Return a set's own split or, without one, split it by time if it has times, or at random.
+
+    In a symmetric edge set, an edge and its reverse are never on two sides.
+    """
+    rows = graph.sets[name]
+    at_random = rows.split is None and not rows.time
+    if fold and not at_random:
+        raise UserError(
+            f"`folds` makes its own splits, so remove `split` and `time` from {name!r}."
+        )
+    if not (isinstance(rows, EdgeSet) and rows.listed is not None):
+        return random_split(targets, seed, fold) if at_random else _own_split(graph, name)
+    _, first, pair = np.unique(unordered_pairs(rows), return_index=True, return_inverse=True)
+    if at_random:
+        split = random_split([column.take(first) for column in targets], seed, fold)[pair]
+    elif rows.time:
+        split = _own_split(graph, name)
+    else:
+        own, latest = _own_split(graph, name), np.zeros(len(first), np.int8)
+        np.maximum.at(latest, pair, own)
+        split = np.where(own == latest[pair], own, Split.UNUSED)
+    # An added reverse trains with its edge, but would count twice in a score.
+    twice = (np.arange(len(rows)) >= rows.listed) & (split != Split.TRAIN)
+    return np.where(twice, Split.UNUSED, split).astype(np.int8)
+
+
+def random_split(targets: list[Column], seed: int, fold: Fold | None = None) -> NDArray[np.int8]:
     """Deal the labelled rows 60:20:20 to train, val and test, class by class.
 
     Each class is dealt from the start, so that however rare it is, training has a row of it.
@@ -33,31 +68,24 @@ def random_split(targets: list[Column], seed: int) -> NDArray[np.int8]:
     turn = np.arange(len(rows)) - np.searchsorted(strata[order], strata[order])
     split = np.full(len(targets[0]), Split.TRAIN, np.int8)
     split[rows[order]] = _DEAL[turn % len(_DEAL)]
+    if fold:
+        if len(rows) < fold.among:
+            raise UserError(f"`folds` is {fold.among}, but only {len(rows)} rows are labelled.")
+        deal = np.array([Split.TEST, Split.VAL, *[Split.TRAIN] * (fold.among - 2)])
+        split[rows[order]] = deal[(np.arange(len(rows)) - fold.number) % fold.among]
     return split
 
 
-def for_training(graph: Graph, schema: Schema) -> Graph:
-    """Blank the targets and `train_only` columns outside training rows, and forget the split."""
-    full = graph
-    for name, rows in full.sets.items():
-        training, late = _training_rows(full, name), set(map(name_key, rows.train_only))
-        columns = {
-            key: column.only(training) if name_key(key) in late else column
-            for key, column in rows.columns.items()
-        }
-        for target in schema.targets:
-            if target.set == name:
-                known = labels_of(graph, target).only(training)
-                columns[target.name] = replace(known, labels=target.labels)
-        graph = graph.update(name, columns=columns, split=None)
-    return graph
+def _own_split(graph: Graph, name: str) -> NDArray[np.int8]:
+    if (split := graph.sets[name].split) is not None:
+        return split
+    moments = times(graph, name)
+    ends = np.quantile(moments, [0.6, 0.8], method="lower")
+    return (Split.TRAIN + np.searchsorted(ends, moments)).astype(np.int8)
 
 
-def _training_rows(graph: Graph, name: str) -> NDArray[np.bool_]:
-    """An edge is a training row if both its ends are."""
-    if (rows := graph.sets[name]).split is not None:
-        return np.equal(rows.split, Split.TRAIN)
-    if isinstance(rows, EdgeSet):
-        senders = _training_rows(graph, rows.source)[rows.senders]
-        return senders & _training_rows(graph, rows.target)[rows.receivers]
-    return np.ones(len(rows), bool)
+def unordered_pairs(edges: EdgeSet) -> NDArray[np.int64]:
+    """Return a number for each edge, which it shares with its repeats and its reverses."""
+    ends = np.array([edges.senders, edges.receivers])
+    low, high = np.sort(ends, axis=0) if edges.source == edges.target else ends
+    return np.asarray(low * (high.max(initial=0) + 1) + high)

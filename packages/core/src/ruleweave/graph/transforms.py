@@ -14,6 +14,8 @@ Masks = Mapping[str, NDArray[np.bool_]]
 
 def subgraph(graph: Graph, keep: Masks) -> Graph:
     """Keep the marked rows of the sets in `keep`, and drop each edge that loses an end."""
+    if not keep:
+        return graph
     labels = {
         name: np.where(keep.get(name, True), 0, np.ones(len(rows), int))
         for name, rows in graph.sets.items()

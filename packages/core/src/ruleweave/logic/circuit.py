@@ -53,6 +53,13 @@ class Cases(s.Node):
 
 
 @dataclass(frozen=True)
+class Soft(s.Compare):
+    """A comparison of predicted numbers. The rule wants it true (1), false (−1) or either (0)."""
+
+    wanted: int = 0
+
+
+@dataclass(frozen=True)
 class OverRows(s.Quantified):
     """A quantifier whose own rows are grouped by the input arrays under `key`."""
 
@@ -88,7 +95,7 @@ def compile_rule(
     """
     scope = rule_scope(rule, keep_classes=not exact)
     _refuse_predicted_ranges(scope, schema)
-    body = _Compiler(rule, schema, key, exact, limits).formula(scope.body, ())
+    body = _Compiler(rule, schema, key, exact, limits).formula(_soften(scope.body, schema, 1), ())
     if isinstance(body, Known):
         # No prediction matters, yet each grounding must have its truth.
         body = replace(body, per_row=True)
@@ -102,6 +109,23 @@ def _refuse_predicted_ranges(scope: s.Quantified, schema: Schema) -> None:
                 f"{node.spelling} could be any number, as {node.column!r} is predicted. Define it "
                 f"in the rule's body, as in {node.column}(X, {node.spelling})."
             )
+
+
+def _soften(node: s.Node, schema: Schema, wanted: int) -> s.Node:
+    if isinstance(node, s.Compare):
+        targets = (schema.target(cell.set, cell.column) for cell in learned_cells(node))
+        if any(target and target.kind == "number" for target in targets):
+            return Soft(node.operator, node.left, node.right, wanted, span=node.span)
+        return node
+    if isinstance(node, s.Implies):
+        body, head = _soften(node.body, schema, -wanted), _soften(node.head, schema, wanted)
+        return replace(node, body=body, head=head)
+    quantifier = node.quantifier if isinstance(node, s.Quantified) else None
+    if isinstance(node, s.Iff | s.Xor) or quantifier == "exactly":
+        wanted = 0
+    elif isinstance(node, s.Not) or quantifier == "atmost":
+        wanted = -wanted
+    return node.map(lambda child: _soften(child, schema, wanted))
 
 
 def _blank_at_zero(divisor: s.Node) -> s.Node:

@@ -7,7 +7,7 @@ from itertools import count, takewhile
 import numpy as np
 
 from ruleweave.logic import syntax as s
-from ruleweave.logic.circuit import Cases, Circuit, Known, OverClasses, OverRows, Predicted
+from ruleweave.logic.circuit import Cases, Circuit, Known, OverClasses, OverRows, Predicted, Soft
 from ruleweave.logic.evaluate import calculate, evaluate
 from ruleweave.logic.nesting import deep_recursion
 from ruleweave.logic.semantics import Array, Groups, Semantics, pair_up
@@ -45,7 +45,7 @@ class _Scene:
                 return self.semantics.ops.take(predicted, self.arrays[node.key], axis=0)
             case Cases():
                 return self._expectation(node)
-        assert isinstance(node, s.Compare)
+        assert isinstance(node, Soft)
         return self._soft_comparison(node)
 
     def quantify(self, node: s.Quantified, combine: Callable[[Array, Groups], Array]) -> Array:
@@ -62,15 +62,13 @@ class _Scene:
 
     def _expectation(self, node: Cases) -> Array:
         ops, classes = self.semantics.ops, node.subject.target.width
-        chances, body = (
-            self.leaf(node.subject),
-            _widened(self.truth(node.body), node.width * classes),
-        )
+        chances = self.leaf(node.subject)
+        body = _widened(self.truth(node.body), node.width * classes)
         if isinstance(node.body, Known) and not node.body.per_row:
             return ops.matmul(chances, ops.transpose(ops.reshape(body, (node.width, classes))))
         return ops.sum(ops.reshape(body, (-1, node.width, classes)) * chances[:, None, :], axis=2)
 
-    def _soft_comparison(self, node: s.Compare) -> Array:
+    def _soft_comparison(self, node: Soft) -> Array:
         """Compare predicted numbers smoothly, on the scale by which their doubt moves the gap."""
         ops, difference = self.semantics.ops, s.Arithmetic(("-",), (node.left, node.right))
 
@@ -89,8 +87,13 @@ class _Scene:
         if node.operator in ("=", "!="):
             equal = 1 / (1 + ratio * ratio)
             return equal if node.operator == "=" else 1 - equal
-        # asinh keeps a gradient however far the comparison is from holding.
-        return ops.sigmoid(2 * ops.arcsinh(ratio if ">" in node.operator else -ratio))
+        margin = ratio if ">" in node.operator else -ratio
+        if not node.wanted:
+            # asinh keeps a gradient however far the comparison is from holding.
+            return ops.sigmoid(2 * ops.arcsinh(margin))
+        # A bound that is met must push no further, or rows with no label would drift away from it.
+        met = 1 / (1 + ops.maximum(-node.wanted * margin, 0.0) ** 2)
+        return met if node.wanted > 0 else 1 - met
 
 
 def _widened(values: Array, width: int) -> Array:

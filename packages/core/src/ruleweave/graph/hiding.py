@@ -1,0 +1,62 @@
+"""Removing what training must not see: held-out labels, held-out edges, and the future."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ruleweave.graph.graph import EdgeSet, Graph, Split
+from ruleweave.graph.labels import labels_of
+from ruleweave.graph.roles import times
+from ruleweave.graph.schema import Schema
+from ruleweave.graph.splits import unordered_pairs
+from ruleweave.graph.transforms import subgraph
+from ruleweave.names import name_key
+
+
+def without_held_out_edges(graph: Graph, schema: Schema) -> Graph:
+    """Drop the val and test edges, and their reverses, of each set with no target and no time."""
+    predicted, keep = {target.set for target in schema.targets}, {}
+    for name, edges in graph.edges.items():
+        if edges.split is not None and name not in predicted and not edges.time:
+            pairs = unordered_pairs(edges)
+            keep[name] = ~np.isin(pairs, pairs[edges.split >= Split.VAL])
+    return subgraph(graph, keep)
+
+
+def past(graph: Graph) -> dict[str, NDArray[np.bool_]]:
+    """Mark, in each set that has times, the rows that are no later than the last training row."""
+    dated = {name: times(graph, name) for name, rows in graph.sets.items() if rows.time}
+    ends = [
+        moments[split == Split.TRAIN].max(initial=-np.inf)
+        for name, moments in dated.items()
+        if (split := graph.sets[name].split) is not None
+    ]
+    return {name: moments <= max(ends) for name, moments in dated.items() if ends}
+
+
+def for_training(graph: Graph, schema: Schema) -> Graph:
+    """Blank the targets and `train_only` columns outside training rows, and forget the split."""
+    full = graph
+    for name, rows in full.sets.items():
+        training, late = _training_rows(full, name), set(map(name_key, rows.train_only))
+        columns = {
+            key: column.only(training) if name_key(key) in late else column
+            for key, column in rows.columns.items()
+        }
+        for target in schema.targets:
+            if target.set == name:
+                known = labels_of(graph, target).only(training)
+                columns[target.name] = replace(known, labels=target.labels)
+        graph = graph.update(name, columns=columns, split=None)
+    return graph
+
+
+def _training_rows(graph: Graph, name: str) -> NDArray[np.bool_]:
+    """An edge is a training row if both its ends are."""
+    if (rows := graph.sets[name]).split is not None:
+        return np.equal(rows.split, Split.TRAIN)
+    if isinstance(rows, EdgeSet):
+        senders = _training_rows(graph, rows.source)[rows.senders]
+        return senders & _training_rows(graph, rows.target)[rows.receivers]
+    return np.ones(len(rows), bool)
