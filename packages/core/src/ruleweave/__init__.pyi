@@ -1,3 +1,4 @@
+from . import convert as convert
 from . import energy as energy
 from . import logic as logic
 from . import plugins as plugins

@@ -17,7 +17,12 @@ _COMMANDS = {
 }
 
 _FORMATS = {
-    "tu": ("A collection of small graphs in the TU text format.", options.TUOptions),
+    "tu": ("tu", options.TUOptions, "A collection of small graphs in the TU text format."),
+    "linqs": ("linqs", options.LinqsOptions, "A citation network as .content and .cites files."),
+    "graphml": ("markup", options.MarkupOptions, "A graph with attributes in GraphML."),
+    "gml": ("markup", options.MarkupOptions, "A graph with attributes in GML."),
+    "matrix_market": ("matrix_market", options.MatrixMarketOptions, "An adjacency matrix (.mtx)."),
+    "edgelist": ("edgelist", options.EdgeListOptions, "One edge on each line, as in SNAP."),
 }
 
 
@@ -25,8 +30,8 @@ _FORMATS = {
 def ruleweave_components() -> Iterator[Component]:
     tables = "Node and edge tables in CSV, TSV or Parquet."
     yield Component("reader", "tables", tables, "ruleweave.io.tables:read_tables", TablesOptions)
-    for name, (summary, settings) in _FORMATS.items():
-        target = f"ruleweave.io.formats.{name}:read_{name}"
+    for name, (module, settings, summary) in _FORMATS.items():
+        target = f"ruleweave.io.formats.{module}:read_{name}"
         yield Component("reader", name, summary, target, settings)
     for name, summary in _COMMANDS.items():
         yield Component("command", name, summary, f"ruleweave.cli.{name}:command")

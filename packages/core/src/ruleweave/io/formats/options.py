@@ -35,7 +35,7 @@ class JoinedTable(NodeTable):
     """A table with a row for each node of a graph file."""
 
     id: str | None = "id"
-    """The column that names each node. With null, the rows are in the order of the nodes."""
+    """The column that names each node. With null, rows count from 0."""
 
 
 class GraphFileOptions(Options):

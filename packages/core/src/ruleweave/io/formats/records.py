@@ -49,7 +49,7 @@ class Records:
             row, at = np.unravel_index(faults.argmax(), faults.shape)
             word = words[codes[row, at]].as_py() or ""
             raise UserError(f"{self.lines.where(int(row))}: {word!r} is not a number. Mend it.")
-        return values[codes]
+        return np.asarray(values[codes])
 
 
 def split_lines(lines: Lines, width: int | None = None, separator: str | None = None) -> Records:

@@ -44,7 +44,7 @@ def read_tu(options: TUOptions) -> Graph:
 def _rows(records: Records, most: int, part: str) -> NDArray[np.int64]:
     ids = records.numbers()
     records.lines.refuse(
-        ((ids < 1) | (ids > most) | (ids % 1 > 0)).any(axis=1),
+        np.asarray(((ids < 1) | (ids > most) | (ids % 1 > 0)).any(axis=1)),
         f"names no {part}. They count from 1, and the graph indicator has {most:,} nodes.",
     )
     return ids.astype(np.int64) - 1

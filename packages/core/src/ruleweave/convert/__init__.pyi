@@ -1,0 +1,9 @@
+from .arrays import from_arrays as from_arrays
+from .arrays import to_arrays as to_arrays
+from .batching import batch as batch
+from .frames import from_pandas as from_pandas
+from .frames import to_pandas as to_pandas
+from .matrices import from_scipy as from_scipy
+from .matrices import to_scipy as to_scipy
+from .networks import from_networkx as from_networkx
+from .networks import to_networkx as to_networkx

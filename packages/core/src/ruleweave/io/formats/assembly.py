@@ -1,0 +1,65 @@
+"""What the formats of one node set and one edge set do once their file is read."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ruleweave.convert.simple import simple_graph
+from ruleweave.errors import UserError, listing, suggest
+from ruleweave.graph.graph import EdgeSet, Graph, NodeSet
+from ruleweave.io.columns import Reading
+from ruleweave.io.formats.options import AttributedOptions, GraphFileOptions
+from ruleweave.io.options import NodeTable, TablesOptions
+from ruleweave.io.tables import read_tables
+from ruleweave.names import find_name
+
+
+def assemble(nodes: NodeSet, edges: EdgeSet, options: GraphFileOptions, undirected: bool) -> Graph:
+    if not len(nodes) and options.nodes is None:
+        raise UserError(f"{options.path}: the file has no nodes. Check it.")
+    if isinstance(options, AttributedOptions):
+        _check_types(options, [*nodes.columns, *edges.columns])
+    if options.nodes is not None:
+        nodes, edges = _join(nodes, edges, options.nodes, options)
+    symmetric = undirected or options.symmetric
+    try:
+        return simple_graph(nodes, edges, options.edge_set, options.weight, symmetric)
+    except UserError as error:
+        place = "" if str(error).startswith(str(options.path)) else f"{options.path}: "
+        raise UserError(f"{place}{error}") from None
+
+
+def reading(options: AttributedOptions) -> Reading:
+    return Reading(missing=options.missing, decimal=options.decimal, dates=options.dates)
+
+
+def _check_types(options: AttributedOptions, columns: list[str]) -> None:
+    for name in options.types:
+        if find_name(name, columns) is None:
+            hint = suggest(name, columns)
+            raise UserError(f"{options.path}: no column {name!r} for `types:`.{hint}")
+
+
+def _join(
+    nodes: NodeSet, edges: EdgeSet, table: NodeTable, options: GraphFileOptions
+) -> tuple[NodeSet, EdgeSet]:
+    """Put the nodes in the table's order. Its further rows are nodes that have no edge."""
+    tables = TablesOptions(nodes={options.node_set: table})
+    joined = read_tables(tables).nodes[options.node_set]
+    if absent := [own for own in nodes.ids if own not in joined.rows]:
+        raise UserError(
+            f"{options.path}: the table under `nodes:` has no row for {listing(absent, 3)}; its "
+            f"ids are {listing(joined.ids, 3)}. Add a row for each node, blank if need be."
+        )
+    places = np.array([joined.rows[own] for own in nodes.ids], np.int64)
+    rows = np.full(len(joined), -1)
+    rows[places] = np.arange(len(nodes))
+    own = {name: column.take(rows).only(rows >= 0) for name, column in nodes.columns.items()}
+    if joined.split is None and nodes.split is not None:
+        joined = replace(joined, split=nodes.split[rows] * (rows >= 0))
+    if joined.features is None and joined.inputs is None and nodes.features is not None:
+        joined = replace(joined, features=nodes.features[rows] * (rows >= 0)[:, None])
+    return (
+        replace(joined, columns=own | dict(joined.columns)),
+        replace(edges, senders=places[edges.senders], receivers=places[edges.receivers]),
+    )
