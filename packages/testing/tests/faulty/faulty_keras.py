@@ -121,7 +121,7 @@ class FirstRow(Unsure):
 
 
 class MeanOfGroundings(Unsure):
-    def ground(self, graph, weights=None):
+    def ground(self, graph, weights=None, baseline=None):
         return {"senders": graph.edges["cites"].senders.astype("int32")}
 
     def of(self, chances, arrays):

@@ -167,7 +167,7 @@ def save_and_load(subject: Subject) -> None:
     else:
         network = _new(subject)
     model = Predictor(network, Schema.of(graph, [samples.TARGET]))
-    model.build(keras.tree.map_structure(np.shape, Predictor.inputs_of(graph)))
+    model.build(keras.tree.map_structure(np.shape, model.inputs_of(graph)))
     model.predict_graph(graph)
     _disturb(model)
     (wanted,) = model.predict_graph(samples.small()).values()

@@ -26,7 +26,7 @@ _KEY = f"{samples.NODES}.{samples.TARGET}"
 def is_regularizer(subject: Subject) -> None:
     """The target subclasses `Regularizer`, and is made as `cls(rules, schema, **options)`.
 
-    Pass the keywords that are not your own, such as `limits`, on to the base class.
+    Pass the keywords that are not your own, such as `limits` and `warmup`, on to the base class.
     """
     target = subject.component.load()
     require(isinstance(target, type) and issubclass(target, Regularizer), f"it is {target!r}.")
@@ -118,9 +118,10 @@ def config_round_trip(subject: Subject) -> None:
 
 def _new(subject: Subject) -> Regularizer:
     keras.utils.set_random_seed(0)
-    own = {key: value for key, value in subject.options if key != "strength"}
+    own = {"limits": Limits(), "warmup": 10, **dict(subject.options)}
+    own.pop("strength", None)
     schema = Schema.of(samples.irregular(), [samples.TARGET])
-    layer: Regularizer = subject.component.load()(samples.RULES, schema, limits=Limits(), **own)
+    layer: Regularizer = subject.component.load()(samples.RULES, schema, **own)
     return layer
 
 
@@ -131,7 +132,7 @@ def _guesses(graph: Graph) -> NDArray[np.float32]:
 
 
 def _arrays(layer: Regularizer, graph: Graph) -> Any:
-    return layer.ground(graph, {rule.name: 1.0 for rule in layer.program.rules})
+    return layer.ground(graph, {rule.name: 1.0 for rule in layer.program.rules}, None)
 
 
 def _penalty(layer: Regularizer, graph: Graph) -> NDArray[np.float32]:
