@@ -6,7 +6,7 @@ import pytest
 from keras import ops
 
 import ruleweave as rw
-from ruleweave_gnn import GAT, GCN, MPNN
+from ruleweave_gnn import APPNP, GAT, GCN, GGNN, MPNN, RGCN, SAGE, FixedPoint, GATv2, Transformer
 from ruleweave_keras import graph_tensors
 
 STATES = np.array([[1.0], [2.0], [4.0]], np.float32)
@@ -14,11 +14,11 @@ EDGES = rw.EdgeSet("n", "n", [0, 0, 1], [1, 2, 2], features=np.array([[1], [-9],
 GRAPH = graph_tensors(rw.Graph({"n": rw.NodeSet(range(3))}, {"e": EDGES}))
 
 
-def output(layer, **weights):
-    layer(STATES, GRAPH)
+def output(layer, graph=GRAPH, **weights):
+    layer(STATES, graph)
     for name, value in weights.items():
         getattr(layer, name).assign(np.array(value, np.float32))
-    return ops.convert_to_numpy(layer(STATES, GRAPH))
+    return ops.convert_to_numpy(layer(STATES, graph))
 
 
 def test_gcn():
@@ -46,9 +46,64 @@ def test_mpnn():
     np.testing.assert_allclose(found, ops.convert_to_numpy(expected), rtol=1e-5)
 
 
-def test_heads_must_share_the_width():
-    with pytest.raises(ValueError, match="multiple of heads"):
-        GAT(7, heads=2)
+def test_ggnn_has_a_matrix_for_each_direction(tensors):
+    layer, graph = GGNN(1, steps=1), tensors(3, [(0, 1), (1, 2)], [1, 0.5], reverse=True)
+    found = output(layer, graph, embedding=[[1]], kernel=[[1, -0.25]])
+    heard = np.array([[-2 / 4], [1 - 0.5 * 4 / 4], [0.5 * 2]], np.float32)
+    expected, _ = layer.cell(heard, [ops.array(STATES)])
+    np.testing.assert_allclose(found, ops.convert_to_numpy(expected), rtol=1e-5)
+
+
+def test_rgcn_weighs_edges_and_averages_each_relation_apart(tensors):
+    graph = tensors(3, [(0, 1), (0, 2), (1, 2)], [1, 2, 3], reverse=True)
+    found = output(RGCN(1), graph, root=[[100]], kernel=[[1, 10]])
+    expected = [100 + 10 * (2 + 2 * 4) / 2, 200 + 1 + 10 * 3 * 4, 400 + (2 * 1 + 3 * 2) / 2]
+    np.testing.assert_allclose(found[:, 0], expected, rtol=1e-5)
+
+
+def test_a_transformer_with_uniform_attention_is_a_graph_convolution(tensors):
+    # Each node receives a loop and one edge, so the mean and the symmetric scaling coincide.
+    graph, kernel = tensors(3, [(0, 1), (1, 2), (2, 0), (0, 0), (1, 1), (2, 2)]), [[2, -3]]
+    found = output(Transformer(2, heads=2), graph, query=[[0, 0]], root=[[0, 0]], values=kernel)
+    np.testing.assert_allclose(found, output(GCN(2), graph, kernel=kernel), rtol=1e-5)
+
+
+def test_on_any_graph_a_transformer_with_uniform_attention_takes_the_mean():
+    found = output(Transformer(1), query=[[0]], root=[[10]], values=[[2]])
+    np.testing.assert_allclose(found[:, 0], [10, 20 + 2, 40 + 2 * 1.5], rtol=1e-5)
+
+
+@pytest.mark.parametrize(("kind", "kernel"), [(GATv2, "sending"), (Transformer, "values")])
+def test_attention_gives_the_weights_that_the_layer_uses(kind, kernel):
+    layer = kind(2, heads=2, attention_dropout=0.5)
+    silent = {"root": [[0, 0]]} if kind is Transformer else {}
+    found = output(layer, **{kernel: [[1, 1]]}, **silent)
+    links = layer.attention(STATES, GRAPH)
+    senders, receivers, weights = map(
+        ops.convert_to_numpy, (links.senders, links.receivers, links.weights)
+    )
+    assert weights.shape == (len(senders), 2)
+    np.testing.assert_allclose(found, np.eye(3)[:, receivers] @ (weights * STATES[senders]), 1e-5)
+    assert not np.allclose(ops.convert_to_numpy(layer(STATES, GRAPH, training=True)), found)
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments", "message"),
+    [
+        (GAT, {"heads": 2}, "multiple of heads"),
+        (GATv2, {"heads": 2}, "multiple of heads"),
+        (SAGE, {"aggregation": "median"}, "aggregation must be one of"),
+        (MPNN, {"update": "rnn"}, "update must be one of"),
+        (GGNN, {"steps": 0}, "steps must be at least 1"),
+        (RGCN, {"bases": 0}, "bases must be at least 1"),
+        (APPNP, {"teleport": 2}, "teleport"),
+        (FixedPoint, {"contraction": 1}, "contraction must lie between"),
+        (FixedPoint, {"iterations": 0}, "iterations at least 1"),
+    ],
+)
+def test_a_bad_argument_is_named(kind, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        kind(7, **arguments)
 
 
 def test_a_layer_is_saved_with_arguments_that_are_keras_objects():

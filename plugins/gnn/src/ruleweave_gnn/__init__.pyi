@@ -1,3 +1,11 @@
+from .appnp import APPNP as APPNP
+from .fixed_point import FixedPoint as FixedPoint
 from .gat import GAT as GAT
+from .gatv2 import GATv2 as GATv2
 from .gcn import GCN as GCN
+from .ggnn import GGNN as GGNN
+from .gin import GIN as GIN
 from .mpnn import MPNN as MPNN
+from .rgcn import RGCN as RGCN
+from .sage import SAGE as SAGE
+from .transformer import Transformer as Transformer

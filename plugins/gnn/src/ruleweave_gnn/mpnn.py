@@ -5,39 +5,34 @@ from typing import Any
 import keras
 from keras import ops
 
-from ruleweave_keras import GraphTensors, MessagePassing, States, Tensor, project
+from ruleweave_gnn.aggregation import Aggregation, aggregate, checked, collect
+from ruleweave_gnn.recurrent import Recurrent
+from ruleweave_keras import GraphTensors, Tensor, edges, gather
 
 
 @keras.saving.register_keras_serializable("ruleweave")
-class MPNN(MessagePassing):
-    """Message passing (Gilmer et al., 2017): hᵢ ← GRU(hᵢ, AGGⱼ ReLU([hⱼ, eⱼᵢ] M + b)).
+class MPNN(Recurrent):
+    """Message passing (Gilmer et al., 2017): hᵢ ← U(hᵢ, AGGⱼ wⱼᵢ ReLU([hⱼ, eⱼᵢ] M + b)).
 
-    Starts from h = x W, and repeats `steps` times with the same weights. Maps node states
-    [nodes, features] to [nodes, units].
+    U is the `update`, a GRU or an LSTM. Starts from h = x E, and repeats `steps` times with the
+    same weights. Maps node states [nodes, features] to [nodes, units].
     """
 
-    takes_sparse = True
-
-    def __init__(self, units: int, steps: int = 2, **kwargs: Any) -> None:
-        super().__init__(units, **kwargs)
-        self.steps = steps
-        self.cell = keras.layers.GRUCell(units, dtype=self.dtype_policy)
+    def __init__(
+        self, units: int, steps: int = 2, aggregation: Aggregation = "mean", **kwargs: Any
+    ) -> None:
+        super().__init__(units, steps, **kwargs)
+        self.aggregation = checked(aggregation)
 
     def create(self, width: int, edge_width: int) -> None:
-        self.embedding = self.matrix("embedding", width, self.units)
+        super().create(width, edge_width)
         self.kernel = self.matrix("kernel", self.units + edge_width, self.units)
         self.bias = self.vector("bias", self.units)
-        self.cell.build((None, self.units))
 
-    def message(self, senders: Tensor, receivers: Tensor, edge_features: Tensor) -> Tensor:
-        inputs = ops.concatenate([senders, edge_features], axis=1)
-        return ops.relu(ops.matmul(inputs, self.kernel) + self.bias)
-
-    def update(self, states: Tensor, received: Tensor) -> Tensor:
-        return self.cell(received, [states])[0]
-
-    def call(self, states: States, graph: GraphTensors) -> Tensor:
-        states = project(states, self.embedding)
-        for _ in range(self.steps):
-            states = self.exchange(states, graph)
-        return self.activation(states)
+    def receive(self, states: Tensor, graph: GraphTensors) -> Tensor:
+        links = edges(graph)
+        sent = ops.matmul(states, self.kernel[: self.units]) + self.bias
+        if self.kernel.shape[0] == self.units:  # With no edge features, a node has one message.
+            return aggregate(ops.relu(sent), links, self.aggregation)
+        along = ops.matmul(graph["edge_features"], self.kernel[self.units :])
+        return collect(ops.relu(gather(sent, links.senders) + along), links, self.aggregation)

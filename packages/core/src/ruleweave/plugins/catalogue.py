@@ -5,7 +5,13 @@ from ruleweave.errors import UserError
 FOLDERS: dict[str, dict[str, tuple[str, ...]]] = {
     "packages/keras": {"task": ("predict",), "model": ("mlp",)},
     "packages/testing": {"command": ("new-plugin",)},
-    "plugins/gnn": {"layer": ("gcn", "gat", "mpnn")},
+    "plugins/gnn": {
+        "layer": (
+            *("gcn", "gat", "gatv2", "transformer", "sage", "gin"),
+            *("rgcn", "ggnn", "mpnn", "fixed_point"),
+        ),
+        "model": ("appnp",),
+    },
     "plugins/ltn": {"regularizer": ("logic",), "semantics": ("probability", "product")},
 }
 

@@ -1,0 +1,56 @@
+"""The ways of combining neighbours that several layers share."""
+
+from collections.abc import Callable, Mapping
+from typing import Literal, get_args
+
+from keras import ops
+
+from ruleweave_keras import Edges, States, Tensor, gather, pool, project, propagate
+
+Aggregation = Literal["sum", "mean", "max"]
+
+
+def checked(how: Aggregation) -> Aggregation:
+    """Return the name of an aggregation, if it is one."""
+    if how not in (known := get_args(Aggregation)):
+        raise ValueError(f"aggregation must be one of {known}, not {how!r}")
+    return how
+
+
+def aggregate(states: Tensor, links: Edges, how: Aggregation) -> Tensor:
+    """Combine the weighted states of each node's senders."""
+    if how == "max":
+        return collect(gather(states, links.senders), links, how)
+    if how == "mean":
+        links = averaged(links, links.receivers, links.count)
+    return propagate(states, links)
+
+
+def collect(messages: Tensor, links: Edges, how: Aggregation = "sum") -> Tensor:
+    """Weigh a message for each edge, and combine those that each node receives."""
+    weighted = ops.cast(messages, "float32") * links.weights[:, None]
+    return ops.cast(pool(weighted, links.receivers, links.count, how), messages.dtype)
+
+
+def averaged(links: Edges, groups: Tensor, count: Tensor) -> Edges:
+    """Divide each edge's weight by the number of edges in its group."""
+    sizes = pool(ops.ones_like(links.weights), groups, count)
+    return links._replace(weights=links.weights / gather(sizes, groups))
+
+
+def mix_and_project(mix: Callable[[Tensor], Tensor], states: States, kernel: Tensor) -> Tensor:
+    """Return mix(x) W. `mix` is linear in the rows, so it can go where they are narrower."""
+    if isinstance(states, Mapping) or kernel.shape[1] < kernel.shape[0]:
+        return mix(project(states, kernel))
+    return project(mix(states), kernel)
+
+
+def relational(states: States, kernel: Tensor, links: Edges, relation: Tensor) -> Tensor:
+    """Return Σ wⱼᵢ xⱼ Wᵣ over the edges j → i, for a kernel of [width, relations, units]."""
+    width, relations, units = kernel.shape
+    side_by_side = ops.reshape(kernel, (width, relations * units))
+    if relations == 1:
+        return mix_and_project(lambda rows: propagate(rows, links), states, side_by_side)
+    # With a row for each node and relation, an edge is visited once however many relations exist.
+    table = ops.reshape(project(states, side_by_side), (links.count * relations, units))
+    return collect(gather(table, links.senders * relations + ops.cast(relation, "int32")), links)
