@@ -84,7 +84,7 @@ def to_arrays(graph: Graph, edge_set: str | None = None, label: str = "label") -
         wholes = graph.nodes[pool.target]
         home = wholes if label in wholes.columns or wholes.split is not None else nodes
     if label in home.columns:
-        arrays["y"] = _y(home.columns[label])
+        arrays["y"] = _y(home.columns[label].trusted())
     if home.split is not None:
         arrays |= {name: home.split == split for name, split in _MASKS.items()}
     return {name: array for name, array in arrays.items() if array is not None}
@@ -147,7 +147,7 @@ def _inputs(rows: Rows, *roles: str | None) -> NDArray[np.float32] | None:
     default = () if blocks else rows.columns
     for name in default if rows.inputs is None else rows.inputs:
         if name not in (*roles, rows.time, *rows.train_only):
-            column = rows.columns[name]
+            column = rows.columns[name].trusted()
             values = column.values[:, None]
             is_class = column.kind == "class"
             blocks.append(values == np.arange(len(column.labels)) if is_class else values)

@@ -14,9 +14,9 @@ from ruleweave.graph.graph import Rows
 from ruleweave.io.columns import Reading, read_column
 from ruleweave.io.features import read_features
 from ruleweave.io.table import Table
-from ruleweave.io.tables import _split
+from ruleweave.io.tables import read_split
 from ruleweave.io.text import as_cells
-from ruleweave.names import name_key
+from ruleweave.names import find_name, name_key
 
 _SPLITS = np.array(["unused", "train", "val", "test"], object)
 
@@ -33,19 +33,22 @@ def from_attributes(
             raise UserError(f"{origin}: the `features` differ in length. Give each as many.")
         fields["features"] = as_features(vectors.tolist(), len(frame), origin)
     table = Table(origin, {name: as_cells(cells) for name, cells in series.items()})
-    if "split" in series and (split := _split(table, "split")).any():
-        fields["split"] = split
-        del table.columns["split"]
-    kinds: dict[str, Kind] = {name_key(n): "class" for n in series if series[n].dtype == "category"}
-    return {**fields, "columns": typed_columns(table, reading, kinds | dict(types))}
+    kinds: dict[str, Kind] = {name: "class" for name in series if series[name].dtype == "category"}
+    return fields | table_contents(table, reading, kinds | dict(types))
 
 
-def typed_columns(table: Table, reading: Reading, types: Mapping[str, Kind]) -> dict[str, Column]:
+def table_contents(table: Table, reading: Reading, types: Mapping[str, Kind]) -> dict[str, Any]:
+    """Return the typed columns and, if a column of that name holds one, the split."""
+    cells, split = dict(table.columns), None
+    if (key := find_name("split", cells)) and (found := read_split(table, key)).any():
+        split = found
+        del cells[key]
     kinds = {name_key(name): kind for name, kind in types.items()}
-    return {
-        name: read_column(cells, replace(reading, name=name, kind=kinds.get(name_key(name))))
-        for name, cells in table.columns.items()
+    columns = {
+        name: read_column(each, replace(reading, name=name, kind=kinds.get(name_key(name))))
+        for name, each in cells.items()
     }
+    return {"columns": columns, "split": split}
 
 
 def as_features(matrix: Any, size: int, origin: str) -> Any:

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ruleweave.convert.attributes import from_attributes, to_attributes
 from ruleweave.convert.simple import simple_graph, simple_sets
@@ -13,8 +11,8 @@ from ruleweave.errors import UserError, listing
 from ruleweave.graph.column import Kind
 from ruleweave.graph.graph import EdgeSet, Graph, NodeSet
 from ruleweave.io.columns import Reading
+from ruleweave.io.ids import end_rows, mentioned, unique_ids
 from ruleweave.io.table import Table, by_name
-from ruleweave.io.tables import _rows, _unique_ids
 from ruleweave.io.text import as_cells
 
 
@@ -38,7 +36,7 @@ def from_pandas(
     edges = pd.DataFrame({source: [], target: []}) if edges is None else edges
     ends, edges = _keys(edges, "DataFrame 'edges'", source=source, target=target)
     if nodes is None:
-        nodes = pd.DataFrame(index=mentioned(ends))
+        nodes = pd.DataFrame(index=mentioned(ends)[0])
     if id == "id" and id not in nodes:
         nodes = nodes.assign(id=nodes.index.to_flat_index())
     ids, nodes = _keys(nodes, "DataFrame 'nodes'", id=id)
@@ -46,8 +44,8 @@ def from_pandas(
     def contents(frame: pd.DataFrame, keys: Table) -> dict[str, Any]:
         return from_attributes(frame, keys.origin, Reading(where=keys.where), types or {})
 
-    known = NodeSet(_unique_ids(ids, *ids.columns), **contents(nodes, ids))
-    senders, receivers = (_rows(ends, end, node_set, known) for end in ends.columns)
+    known = NodeSet(unique_ids(ids, *ids.columns), **contents(nodes, ids))
+    senders, receivers = (end_rows(ends, end, node_set, known) for end in ends.columns)
     links = EdgeSet(node_set, node_set, senders, receivers, **contents(edges, ends))
     return simple_graph(known, links, edge_set, weight, symmetric)
 
@@ -57,14 +55,6 @@ def to_pandas(graph: Graph, edge_set: str | None = None) -> tuple[pd.DataFrame, 
     nodes, edges = simple_sets(graph, edge_set)
     ends = {"source": nodes.ids[edges.senders], "target": nodes.ids[edges.receivers]}
     return _keyed(to_attributes(nodes), id=nodes.ids), _keyed(to_attributes(edges), **ends)
-
-
-def mentioned(ends: Table) -> list[str]:
-    """Return the ids in a table of sources and targets, in order of first mention."""
-    sources, targets = (ends.ids(end).cast("string") for end in ends.columns)
-    order = np.arange(2 * len(ends)).reshape(2, -1).T.ravel()
-    ids: list[str] = pa.concat_arrays([sources, targets]).take(order).unique().to_pylist()
-    return ids
 
 
 def _keys(frame: pd.DataFrame, origin: str, **keys: str) -> tuple[Table, pd.DataFrame]:

@@ -15,6 +15,7 @@ from ruleweave.errors import UserError
 from ruleweave.graph.column import Kind
 from ruleweave.graph.graph import EdgeSet, Graph, NodeSet, Rows
 from ruleweave.io.columns import Reading
+from ruleweave.names import find_name
 
 
 def from_networkx(
@@ -64,8 +65,8 @@ def network_sets(
     senders, receivers = np.array([(rows[a], rows[b]) for a, b, _ in links]).reshape(-1, 2).T
     nodes = _frame([own for _, own in network.nodes(data=True)], network.graph.get("node_default"))
     edges = _frame([own for *_, own in links], network.graph.get("edge_default"))
-    if weight in edges:  # As in networkx, an edge that has no weight weighs 1.
-        edges[weight] = edges[weight].fillna(1)
+    if weight and (key := find_name(weight, edges.columns)):
+        edges[key] = edges[key].fillna(1)  # As in networkx, an edge that has no weight weighs 1.
     of_nodes = replace(reading, where=lambda row: f"{origin}, node {ids[row]!r}")
     of_edges = replace(reading, where=lambda row: f"{origin}, edge {links[row][:2]}")
     return (

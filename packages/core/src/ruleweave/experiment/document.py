@@ -16,6 +16,15 @@ from ruleweave.files import read_text
 Key = tuple[str | int, ...]
 
 _JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
+_BACKSLASH = "Write a path with /, and put single quotes round text that has a backslash."
+_HINTS = {
+    "'\\t'": "Use spaces, not tabs.",
+    "'`'": "Delete any ``` line, and put quotes round each rule.",
+    "escape": _BACKSLASH,
+    "expected ',' or": "Close the bracket, and put quotes round each rule.",
+    "another document": "Delete this `---` line.",
+    "": "Indent with spaces, put a space after each key's colon, and quotes round each rule.",
+}
 
 
 @dataclass(frozen=True)
@@ -69,7 +78,8 @@ class _Reader:
     """YAML's structure with JSON's scalars, so that `007`, `no` and `12:30` stay text."""
 
     def __init__(self, text: str, name: str) -> None:
-        self.text, self.name = text, name
+        # Text from a web page has no-break spaces, which YAML does not take for spaces.
+        self.text, self.name = text.replace("\u00a0", " ").rstrip("\x1a"), name
         self.marks: dict[Key, tuple[int, int]] = {}
         self.budget = 1000 + 10 * len(text)
 
@@ -79,12 +89,11 @@ class _Reader:
             root = self.loader.get_single_node()
             return None if root is None else self._value(root, ())
         except yaml.MarkedYAMLError as error:
-            mark = error.problem_mark or error.context_mark
-            place = f"{self.name}:{mark.line + 1}:{mark.column + 1}" if mark else self.name
-            hint = "Indent with spaces, and put quotes round each rule."
-            raise UserError(f"{place}: this is not valid YAML: {error.problem}. {hint}") from error
-        except yaml.YAMLError as error:
-            raise UserError(f"{self.name}: this is not valid YAML: {error}") from error
+            raise self._invalid(error) from error
+        except yaml.reader.ReaderError as error:
+            line = self.text.count("\n", 0, error.position) + 1
+            character = repr(self.text[error.position])
+            raise UserError(f"{self.name}:{line}: YAML forbids {character}. Delete it.") from error
         except RecursionError:
             raise UserError(f"{self.name}: this is nested too deeply, or holds itself.") from None
 
@@ -106,6 +115,7 @@ class _Reader:
             return [self._value(item, (*key, at)) for at, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, key)
+        self._check_typing(node)
         if node.tag.endswith(":null"):
             return None
         plain = not (quoted or block) and _JSON_SCALAR.fullmatch(node.value)
@@ -117,6 +127,7 @@ class _Reader:
         for name, value in node.value:
             if not isinstance(name, yaml.ScalarNode):
                 raise self._error(name, "a key must be a word. Put quotes round each rule.")
+            self._check_typing(name)
             if name.value == "<<":
                 for base in value.value if isinstance(value, yaml.SequenceNode) else [value]:
                     if not isinstance(base, yaml.MappingNode):
@@ -129,6 +140,25 @@ class _Reader:
                     self.marks[*key, name.value] = name.start_mark.line + 1, 1
                 own[name.value] = self._value(value, (*key, name.value))
         return merged | own
+
+    def _check_typing(self, node: yaml.Node) -> None:
+        """Refuse text that YAML accepts, but not as it was meant."""
+        if not isinstance(node, yaml.ScalarNode):
+            return
+        if node.style is None and node.value.startswith(tuple("“”„‘")):
+            raise self._error(node, "YAML does not know curly quotes. Type straight ones.")
+        if node.style == '"' and re.search("[\0\a\b\f\v\ud800-\udfff]", node.value):
+            raise self._error(node, f"a backslash here makes a control character. {_BACKSLASH}")
+
+    def _invalid(self, error: yaml.MarkedYAMLError) -> UserError:
+        mark, start = error.problem_mark or error.context_mark, error.context_mark
+        place = f"{self.name}:{mark.line + 1}:{mark.column + 1}" if mark else self.name
+        problem = error.problem or ""
+        hint = next(hint for sign, hint in _HINTS.items() if sign in problem)
+        # What is left unfinished is noticed only on a later line.
+        if start and re.search("simple key|flow (sequence|mapping)|quoted", error.context or ""):
+            problem += f", in what starts on line {start.line + 1}"
+        return UserError(f"{place}: this is not valid YAML: {problem}. {hint}")
 
     def _error(self, node: yaml.Node, problem: str) -> UserError:
         return UserError(f"{self.name}:{node.start_mark.line + 1}: {problem}")

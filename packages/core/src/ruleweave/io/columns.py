@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ruleweave.graph.column import Column, Kind
 from ruleweave.io.dates import DATE, date_readings, days_since_1970
 from ruleweave.io.numbers import NEARLY_NUMBER, number_readings
+from ruleweave.io.options import CellOptions
 from ruleweave.io.text import Cells, Text, as_cells, as_text, distinct, filled, matches, without
 from ruleweave.names import label_key
 
@@ -38,6 +39,7 @@ class Reading:
         kind: The kind that the user declared.
         missing: The user's own markers of a blank.
         commas: Whether the file may have decimal commas.
+        way_out: What to advise if the cells are not of their kind, in place of `types:`.
     """
 
     name: str = "values"
@@ -47,6 +49,11 @@ class Reading:
     decimal: str | None = None
     dates: str | None = None
     commas: bool = False
+    way_out: str | None = None
+
+    @classmethod
+    def of(cls, options: CellOptions, **known: Any) -> Self:
+        return cls(missing=options.missing, decimal=options.decimal, dates=options.dates, **known)
 
 
 def as_column(values: Any) -> Column:
@@ -137,7 +144,7 @@ def _settled(kind: Kind, ways: list[NDArray[np.float64]], text: Text, reading: R
 def _doubted(text: Text, wrong: NDArray[np.bool_], problem: str, reading: Reading) -> Column:
     row = int(wrong.argmax())
     cell = f"{reading.where(row)}: {text[row].as_py()!r} in column {reading.name!r}"
-    way_out = f"If the column holds classes, {_declare('class', reading)}."
+    way_out = reading.way_out or f"If the column holds classes, {_declare('class', reading)}."
     return replace(_classes(text), doubt=f"{cell} {problem} {way_out}")
 
 

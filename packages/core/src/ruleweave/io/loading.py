@@ -1,9 +1,11 @@
 """Opening a table, whichever way it is stored."""
 
 import gzip
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
+from typing import IO, Any
 
 import pandas as pd
 import pyarrow as pa
@@ -27,11 +29,19 @@ def load_table(source: Path | pd.DataFrame, name: str, keys: Collection[str] = (
     return table
 
 
+@contextmanager
+def unpacked(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file, gzipped or not."""
+    unpack: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    with opening(path), unpack(path, "rb") as file:
+        yield file
+
+
 def _from_file(path: Path, keys: Collection[str]) -> Table:
     name = path.name.lower()
     if name.endswith((".xlsx", ".xls", ".ods", ".numbers")):
         raise UserError(f"{path}: a workbook cannot be read. Save the sheet as CSV UTF-8.")
-    with opening(path), gzip.open(path) if name.endswith(".gz") else path.open("rb") as file:
+    with unpacked(path) as file:
         if name.removesuffix(".gz").endswith((".parquet", ".pq")):
             return _from_frame(_parquet(file.read(), path), str(path), keys)
         with TextIOWrapper(file, encoding="utf-8-sig", newline="") as text:

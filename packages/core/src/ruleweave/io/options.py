@@ -72,7 +72,23 @@ def _split(value: Any) -> str | Periods | None:
     return None if value is None else str(value)
 
 
-class TableOptions(Options):
+class CellOptions(Options):
+    """How the cells of a file become typed columns."""
+
+    missing: Words = ()
+    """Further markers of a blank cell."""
+
+    types: dict[str, Literal["class", "boolean", "number", "date"]] = Field(default_factory=dict)
+    """The kind of a column, where its cells leave a doubt."""
+
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for numbers such as 1,234 that could be read in two ways."""
+
+    dates: Literal["day-first", "month-first"] | None = None
+    """The order of dates such as 01/02/2024 that could be read in two ways."""
+
+
+class TableOptions(CellOptions):
     """What node tables and edge tables share."""
 
     path: Annotated[Any, PlainValidator(_table, json_schema_input_type=Path), Saved]
@@ -93,20 +109,8 @@ class TableOptions(Options):
     time: str | None = None
     """The column of dates or numbers that orders the rows. No message flows to an earlier row."""
 
-    missing: Words = ()
-    """Further markers of a blank cell in this table."""
-
-    types: dict[str, Literal["class", "boolean", "number", "date"]] = Field(default_factory=dict)
-    """The kind of a column, where its cells leave a doubt."""
-
     train_only: Words = ()
     """Columns known only afterwards: never features, and blank outside training rows."""
-
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark, for numbers such as 1,234 that could be read in two ways."""
-
-    dates: Literal["day-first", "month-first"] | None = None
-    """The order of dates such as 01/02/2024 that could be read in two ways."""
 
     @model_validator(mode="before")
     @classmethod

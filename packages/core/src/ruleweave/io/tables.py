@@ -1,14 +1,10 @@
 """Building a graph from one table for each node set and each edge set."""
 
-import unicodedata
-from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ruleweave.errors import UserError, listing, suggest
@@ -16,6 +12,7 @@ from ruleweave.graph.graph import EdgeSet, Graph, NodeSet, Split
 from ruleweave.graph.roles import split_by_time
 from ruleweave.io.columns import Reading, read_column
 from ruleweave.io.features import read_features
+from ruleweave.io.ids import end_rows, unique_ids
 from ruleweave.io.loading import load_table
 from ruleweave.io.options import EdgeTable, NodeTable, Periods, TableOptions, TablesOptions
 from ruleweave.io.table import Table
@@ -40,7 +37,7 @@ def read_tables(options: TablesOptions) -> Graph:
 def _nodes(name: str, options: NodeTable, missing: tuple[str, ...]) -> NodeSet:
     table, keys = _load(name, options, id=options.id, split=_split_column(options))
     return NodeSet(
-        _unique_ids(table, keys["id"]) if "id" in keys else np.arange(len(table)),
+        unique_ids(table, keys["id"]) if "id" in keys else np.arange(len(table)),
         **_contents(table, options, missing, keys),
     )
 
@@ -61,8 +58,8 @@ def _edges(
     edges = EdgeSet(
         source,
         target,
-        _rows(table, keys["source"], source, nodes[source]),
-        _rows(table, keys["target"], target, nodes[target]),
+        end_rows(table, keys["source"], source, nodes[source]),
+        end_rows(table, keys["target"], target, nodes[target]),
         messages=options.messages,
         pool=options.pool,
         weight=table.find(options.weight, "weight") if options.weight else None,
@@ -93,13 +90,8 @@ def _contents(
         return found
 
     kinds = {find("types", name): kind for name, kind in options.types.items()}
-    reading = Reading(
-        where=table.where,
-        missing=missing + options.missing,
-        decimal=options.decimal,
-        dates=options.dates,
-        commas=table.commas,
-    )
+    reading = Reading.of(options, where=table.where, commas=table.commas)
+    reading = replace(reading, missing=missing + options.missing)
     columns = {
         name: read_column(cells, replace(reading, name=name, kind=kinds.get(name)))
         for name, cells in table.columns.items()
@@ -116,7 +108,7 @@ def _contents(
     elif options.features is not None:
         features = read_features(options.features, table)
     time = find("time", options.time) if options.time else None
-    split = _split(table, keys["split"]) if "split" in keys else None
+    split = read_split(table, keys["split"]) if "split" in keys else None
     if time and isinstance(options.split, Periods):
         split = split_by_time(columns[time], time, options.split.val, options.split.test)
     roles = {"inputs": inputs, "train_only": train_only, "split": split, "time": time}
@@ -127,18 +119,7 @@ def _split_column(options: TableOptions) -> str | None:
     return options.split if isinstance(options.split, str) else None
 
 
-def _unique_ids(table: Table, column: str) -> NDArray[Any]:
-    ids, codes = distinct(table.ids(column))
-    if len(ids) < len(table):
-        row = int((codes != np.arange(len(table))).argmax())
-        raise UserError(
-            f"{table.where(row)}: the id {ids[codes[row]]!r} is already used at "
-            f"{table.where(codes[row])}. Give each node one row."
-        )
-    return np.array(ids, object)
-
-
-def _split(table: Table, column: str) -> NDArray[np.int8]:
+def read_split(table: Table, column: str) -> NDArray[np.int8]:
     words, codes = distinct(as_text(table.columns[column]))
     splits = [_SPLITS.get(label_key(word).rstrip("."), Split.UNUSED) for word in words]
     return np.array([*splits, Split.UNUSED], np.int8)[codes]
@@ -153,30 +134,3 @@ def _node_set(edges: str, option: str, name: str | None, nodes: Collection[str])
         hint = suggest(name, nodes)
         raise UserError(f"edge set {edges!r}: no node set {name!r} for `{option}:`.{hint}")
     return found
-
-
-def _rows(table: Table, column: str, name: str, nodes: NodeSet) -> NDArray[np.int64]:
-    """Find the node that each cell names exactly or, failing that, the only one spelt like it."""
-    ids = table.ids(column)
-    rows = np.array(pc.index_in(ids, pa.array(nodes.ids)).fill_null(-1), np.int64)
-    if (inexact := rows < 0).any():
-        keys = [_id_key(known) for known in nodes.ids]
-        counts = Counter(keys)
-        alike = {key: row for row, key in enumerate(keys) if counts[key] == 1}
-        words, codes = distinct(ids.filter(inexact))
-        rows[inexact] = np.array([alike.get(_id_key(word), -1) for word in words])[codes]
-    if len(unknown := np.flatnonzero(rows < 0)):
-        word = ids[unknown[0]].as_py()
-        others = f" {len(unknown):,} rows have this fault." if len(unknown) > 1 else ""
-        raise UserError(
-            f"{table.where(unknown[0])}: {word!r} in column {column!r} is not an id of {name!r}, "
-            f"whose `id:` gives {listing(nodes.ids, 3)}. Add the node or delete the edge.{others}"
-        )
-    return rows
-
-
-def _id_key(text: str) -> str:
-    """Return what an export may change in an id: 3 becomes 3.0, and an accent comes apart."""
-    whole, _, fraction = text.partition(".")
-    is_whole = whole.removeprefix("-").isdigit() and set(fraction) == {"0"}
-    return whole if is_whole else unicodedata.normalize("NFC", text)

@@ -1,6 +1,7 @@
 """Splitting rule text into tokens, with one spelling for each operator."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from ruleweave.logic.source import Source, Span
@@ -10,14 +11,14 @@ _SPELLINGS = {
     "&": ("and", "∧"),
     "^": ("xor",),
     "|": ("or", ";", "∨"),
-    "->": ("→",),
-    "<-": ("←",),
-    "<->": ("↔",),
+    "->": ("→", "–>", "—>"),
+    "<-": ("←", "<–", "<—"),
+    "<->": ("↔", "<–>", "<—>"),
     "=": ("==", "=:=", "is"),
     "!=": ("\\=", "\\==", "=\\=", "≠"),
     "<=": ("=<", "≤"),
     ">=": ("≥",),
-    "-": ("−",),
+    "-": ("−", "–"),
     "forall": ("∀",),
     "exists": ("∃",),
 }
@@ -25,13 +26,25 @@ _PLAIN = ("atleast", "atmost", "exactly", "mod", ":-", "::", *"<>+*/()[],.:")
 _OPERATORS = {operator: operator for operator in (*_SPELLINGS, *_PLAIN)} | {
     spelling: operator for operator, others in _SPELLINGS.items() for spelling in others
 }
-_SIGNS = sorted((sign for sign in _OPERATORS if not sign.isalpha()), key=len, reverse=True)
+# What other languages and word processors make of an operator, and what to write instead.
+_FOREIGN = {
+    **dict.fromkeys(("=>", "==>", "-->", "⇒", "\uf0e0"), "'->'"),
+    **dict.fromkeys(("<=>", "⇔"), "'<->'"),
+    "&&": "'&'",
+    "||": "'|'",
+    "<>": "'!='",
+    "!": "'~' for \"not\"",
+    "//": "'%' to start a comment",
+    "```": "the rules alone, with no code fence",
+}
+_SIGNS = sorted((s for s in (*_OPERATORS, *_FOREIGN) if not s.isalpha()), key=len, reverse=True)
 _TOKEN = re.compile(
-    rf"""(?P<space>\s+ | [%\#].* | /\*(?s:.*?)(?:\*/|\Z))
+    rf"""(?P<space>[\s\u200b\ufeff\x1a]+ | [%\#].* | /\*(?s:.*?)(?:\*/|\Z))
        | (?P<word>[^\W\d][\w\u0300-\u036f]*)
        | (?P<number>(?:[0-9]+(?:\.[0-9]+)? | (?<![\w)])\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
        | (?P<sign>{"|".join(map(re.escape, _SIGNS))})
-       | (?P<string>"(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | “[^”\n]*” | ‘[^’\n]*’)
+       | (?P<string>"(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | [“”][^”\n]*” | ‘[^’\n]*’
+                   | „[^“”\n]*[“”])
        | (?P<name>`[^`\n]+`)
        | (?P<other>.)""",
     re.VERBOSE,
@@ -58,6 +71,8 @@ def tokenize(source: Source) -> list[Token]:
         span = Span(source, *match.span())
         if text in _OPERATORS:
             kind = _OPERATORS[text]
+        elif text in _FOREIGN:
+            raise span.error(f"unexpected {text!r}. Write {_FOREIGN[text]}.")
         elif kind == "word":
             kind = "variable" if text[0].isupper() or text[0] == "_" else "name"
         elif kind == "string":
@@ -72,8 +87,8 @@ def tokenize(source: Source) -> list[Token]:
 
 
 def _stray(character: str) -> str:
-    if character in "\"'`“‘":
+    if character in "\"'`“”„‘":
         return "this quote is never closed."
-    if character == "!":
-        return "unexpected '!'. Write '~' for \"not\"."
+    if (plain := unicodedata.normalize("NFKC", character)) in _OPERATORS:
+        return f"unexpected {character!r}. Write the plain {plain!r}."
     return f"unexpected {character!r}. A name with such a character goes in backticks."

@@ -3,19 +3,20 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from ruleweave.convert.simple import simple_graph
 from ruleweave.errors import UserError, listing, suggest
 from ruleweave.graph.graph import EdgeSet, Graph, NodeSet
-from ruleweave.io.columns import Reading
 from ruleweave.io.formats.options import AttributedOptions, GraphFileOptions
+from ruleweave.io.ids import find_rows
 from ruleweave.io.options import NodeTable, TablesOptions
 from ruleweave.io.tables import read_tables
 from ruleweave.names import find_name
 
 
 def assemble(nodes: NodeSet, edges: EdgeSet, options: GraphFileOptions, undirected: bool) -> Graph:
-    if not len(nodes) and options.nodes is None:
+    if not len(nodes):
         raise UserError(f"{options.path}: the file has no nodes. Check it.")
     if isinstance(options, AttributedOptions):
         _check_types(options, [*nodes.columns, *edges.columns])
@@ -27,10 +28,6 @@ def assemble(nodes: NodeSet, edges: EdgeSet, options: GraphFileOptions, undirect
     except UserError as error:
         place = "" if str(error).startswith(str(options.path)) else f"{options.path}: "
         raise UserError(f"{place}{error}") from None
-
-
-def reading(options: AttributedOptions) -> Reading:
-    return Reading(missing=options.missing, decimal=options.decimal, dates=options.dates)
 
 
 def _check_types(options: AttributedOptions, columns: list[str]) -> None:
@@ -46,12 +43,12 @@ def _join(
     """Put the nodes in the table's order. Its further rows are nodes that have no edge."""
     tables = TablesOptions(nodes={options.node_set: table})
     joined = read_tables(tables).nodes[options.node_set]
-    if absent := [own for own in nodes.ids if own not in joined.rows]:
+    places = find_rows(pa.array(nodes.ids, pa.string()), joined)
+    if absent := [*nodes.ids[places < 0]]:
         raise UserError(
             f"{options.path}: the table under `nodes:` has no row for {listing(absent, 3)}; its "
             f"ids are {listing(joined.ids, 3)}. Add a row for each node, blank if need be."
         )
-    places = np.array([joined.rows[own] for own in nodes.ids], np.int64)
     rows = np.full(len(joined), -1)
     rows[places] = np.arange(len(nodes))
     own = {name: column.take(rows).only(rows >= 0) for name, column in nodes.columns.items()}

@@ -1,10 +1,9 @@
-"""Finding and opening the files of a format, gzipped or not."""
+"""The lines of a text file that hold data."""
 
-import gzip
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from io import BufferedIOBase, TextIOWrapper
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Self
 
@@ -13,9 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ruleweave.errors import UserError, listing
-from ruleweave.files import opening
+from ruleweave.errors import UserError
+from ruleweave.io.loading import unpacked
 from ruleweave.io.text import PADDING, Text, matches
+
+_BLOCK = 2**20
+_FAILED = r"#(N/A|DIV/0!|(REF|VALUE|NUM|NULL)!|NAME\?).*"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +29,16 @@ class Lines:
     numbers: NDArray[np.int64]
 
     @classmethod
-    def of(cls, content: str, origin: str) -> Self:
+    def of(cls, content: str, origin: str, first: int) -> Self:
         """Leave out comments, and the empty rows of a text editor or a spreadsheet."""
         lines = pc.split_pattern(pa.array([content], pa.large_string()), "\n").flatten()
         lines = pc.utf8_trim(lines, PADDING + "\x1a")
-        kept = ~matches(lines, r'[#%].*|[\s,;|"]*')
-        return cls(origin, lines.filter(kept), np.flatnonzero(kept) + 1)
+        skipped = np.flatnonzero(matches(lines, r'[#%].*|```\w*|[\s,;|"]*'))
+        cls(origin, lines.take(skipped), skipped + first).refuse(
+            matches(lines.take(skipped), _FAILED), "starts with a spreadsheet's error. Mend it."
+        )
+        kept = np.delete(np.arange(len(lines)), skipped)
+        return cls(origin, lines.take(kept), kept + first)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -51,40 +57,23 @@ class Lines:
             raise UserError(f"{self.where(row)}: {line[:40] + '…' * (len(line) > 40)!r} {problem}")
 
 
-def read_lines(path: Path) -> Lines:
-    return Lines.of(read_content(path), str(path))
-
-
-def read_content(path: Path) -> str:
-    with unpacked(path) as file, TextIOWrapper(file, encoding="utf-8-sig") as text:  # type: ignore[type-var]
-        return text.read()
+def read_lines(path: Path, most: int | None = None) -> Lines:
+    """Read the lines of data or, for a look at a file, only the first `most`."""
+    blocks: list[Lines] = []
+    first = 1
+    with opened(path) as file:
+        # In blocks, so that the steps of cleaning do not each hold a copy of the whole file.
+        while not (blocks and most and sum(map(len, blocks)) >= most):
+            content = file.read(_BLOCK) + file.readline()
+            blocks.append(Lines.of(content, str(path), first))
+            first += content.count("\n")
+            if not content:
+                break
+    text = pa.concat_arrays([block.text for block in blocks])
+    return Lines(str(path), text, np.concatenate([block.numbers for block in blocks]))[:most]
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[BufferedIOBase]:
-    with (
-        opening(path),
-        gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file,
-    ):
-        yield file
-
-
-def find_files(path: Path, endings: tuple[str, ...]) -> dict[str, Path]:
-    """Return a data set's files by what follows its name, given its folder or one of `endings`."""
-    with opening(path):
-        path.stat()
-        folder = path if path.is_dir() else path.parent
-        files = {file.name.removesuffix(".gz"): file for file in sorted(folder.iterdir())[::-1]}
-    chosen = files if path.is_dir() else [path.name.removesuffix(".gz")]
-    names = {
-        name.removesuffix(ending)
-        for name in chosen
-        for ending in endings
-        if name.endswith(ending) and not name.startswith(".")
-    }
-    if len(names) != 1:
-        found = f"has several data sets ({listing(sorted(names))})" if names else "is no data set"
-        raise UserError(f"{path}: this {found}. Give the file NAME{endings[0]}, or its folder.")
-    name = names.pop()
-    needed = {ending: folder / (name + ending) for ending in endings}
-    return needed | {key[len(name) :]: file for key, file in files.items() if key.startswith(name)}
+def opened(path: Path) -> Iterator[TextIOWrapper]:
+    with unpacked(path) as file, TextIOWrapper(file, encoding="utf-8-sig") as text:
+        yield text

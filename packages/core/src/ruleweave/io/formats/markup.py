@@ -2,19 +2,22 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
+from xml.etree.ElementTree import Element, ParseError, parse
 
 import networkx as nx
 
 from ruleweave.convert.networks import network_sets
 from ruleweave.errors import UserError, suggest
 from ruleweave.graph.graph import Graph
-from ruleweave.io.formats.assembly import assemble, reading
-from ruleweave.io.formats.lines import read_content, unpacked
+from ruleweave.io.columns import Reading
+from ruleweave.io.formats.assembly import assemble
+from ruleweave.io.formats.lines import opened
 from ruleweave.io.formats.options import MarkupOptions
+from ruleweave.io.loading import unpacked
 
 _GML_START = re.compile(r'(?:"[^"]*"|#.*)|(\bgraph\s*\[)')
 # networkx lets out whatever its parsers meet in a file of the wrong shape.
@@ -32,11 +35,15 @@ _DAMAGE = (
 def read_graphml(options: MarkupOptions) -> Graph:
     with unpacked(options.path) as file, _parsing(options.path, "GraphML"):
         network = nx.read_graphml(file, force_multigraph=True)
+        file.seek(0)
+        root = parse(file).getroot()
+    _check_whole(network, root, options.path)
     return _graph(network, options)
 
 
 def read_gml(options: MarkupOptions) -> Graph:
-    content = read_content(options.path)
+    with opened(options.path) as file:
+        content = file.read()
     # Few writers declare a multigraph, and networkx refuses repeated edges in any other.
     start = next((found.end() for found in _GML_START.finditer(content) if found[1]), 0)
     with _parsing(options.path, "GML"):
@@ -55,6 +62,27 @@ def _parsing(path: Path, form: str) -> Iterator[None]:
         raise UserError(f"{place}: not sound {form} ({error}). Mend it, or export again.") from None
 
 
+def _check_whole(network: nx.Graph, root: Element, path: Path) -> None:
+    """Refuse what networkx would silently add, merge or leave out."""
+    nodes = Counter(node.get("id") for node in root.iterfind(".//{*}node"))
+    edges = root.findall(".//{*}edge")
+    if None in nodes:
+        raise UserError(f"{path}: a node has no id. Give each one.")
+    if twice := [name for name, count in nodes.items() if count > 1]:
+        raise UserError(f"{path}: two nodes have the id {twice[0]!r}. Give each its own.")
+    for ends in ((edge.get("source"), edge.get("target")) for edge in edges):
+        if absent := [end for end in ends if end not in nodes]:
+            raise UserError(
+                f"{path}, edge {ends}: no node has the id {absent[0]!r}. Add the node or delete "
+                "the edge."
+            )
+    if (len(nodes), len(edges)) != (len(network), network.number_of_edges()):
+        raise UserError(
+            f"{path}: the file has several or nested graphs, or parallel edges with one id. "
+            "Export one flat graph."
+        )
+
+
 def _graph(network: nx.Graph, options: MarkupOptions) -> Graph:
     if options.id not in (None, "id"):
         network = _renamed(network, str(options.id), options.path)
@@ -63,7 +91,7 @@ def _graph(network: nx.Graph, options: MarkupOptions) -> Graph:
         str(options.path),
         options.node_set,
         options.weight,
-        reading(options),
+        Reading.of(options),
         options.types,
     )
     return assemble(nodes, edges, options, undirected=not network.is_directed())

@@ -4,17 +4,19 @@ import re
 from io import BytesIO
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import io, sparse
 
 from ruleweave.convert.matrices import matrix_edges
 from ruleweave.errors import UserError
 from ruleweave.graph.graph import Graph, NodeSet
 from ruleweave.io.formats.assembly import assemble
-from ruleweave.io.formats.lines import Lines, read_content
+from ruleweave.io.formats.lines import Lines, opened, read_lines
 from ruleweave.io.formats.options import MatrixMarketOptions
 from ruleweave.io.text import matches
 
-_VALUES = {"pattern": "", "integer": r"-?\d+", "real": r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"}
+_VALUES = {"pattern": "", "integer": r"[-+]?\d+", "real": r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"}
 _BANNER = re.compile(
     rf"\s*%%?MatrixMarket\s+matrix\s+(coordinate|array)\s+({'|'.join(_VALUES)})\s+"
     r"(general|symmetric|skew-symmetric)\s",
@@ -24,22 +26,23 @@ _BANNER = re.compile(
 
 def read_matrix_market(options: MatrixMarketOptions) -> Graph:
     """Read a square matrix as a graph whose nodes count from 1, as the file's rows do."""
-    content = read_content(options.path)
-    if not (banner := _BANNER.match(content)):
+    with opened(options.path) as file:
+        banner = _BANNER.match(file.read(1024))
+    if not banner:
         raise UserError(
             f"{options.path}:1: expected a line such as '%%MatrixMarket matrix coordinate real "
             "general'. The values may be real, integer or pattern."
         )
     layout, field, symmetry = map(str.lower, banner.groups())
-    lines = Lines.of(content, str(options.path))
+    lines = read_lines(options.path)
     size = _declared_size(lines, layout, symmetry, options.isolated)
     # SciPy ignores whatever follows a number, so it would read 1,5 as 1.
     parts = [r"\d{1,18}"] * 2 * (layout == "coordinate") + [_VALUES[field]] * (field != "pattern")
     body = lines[1:]
     body.refuse(~matches(body.text, r"\s+".join(parts)), f"is no {field} entry. Mend the line.")
-    plain = [f"%%MatrixMarket matrix {layout} {field} {symmetry}", *lines.text.to_pylist(), ""]
+    plain = _joined(f"%%MatrixMarket matrix {layout} {field} {symmetry}", lines)
     try:
-        matrix = io.mmread(BytesIO("\n".join(plain).replace("+", "").encode()), spmatrix=False)
+        matrix = io.mmread(BytesIO(plain), spmatrix=False)
     except (ValueError, OverflowError) as error:
         found = re.match(r"Line (\d+): (.*)", str(error))
         place, reason = (
@@ -50,6 +53,13 @@ def read_matrix_market(options: MatrixMarketOptions) -> Graph:
     matrix = sparse.tril(matrix) if undirected else matrix
     edges = matrix_edges(matrix, options.node_set, lines.origin)
     return assemble(NodeSet(np.arange(size) + 1), edges, options, undirected)
+
+
+def _joined(banner: str, lines: Lines) -> bytes:
+    """Write the file as SciPy wants it, with no comments among the entries and no plus signs."""
+    text = pa.LargeListArray.from_arrays([0, len(lines)], lines.text)
+    body = pc.binary_join(text, pa.scalar("\n", pa.large_string()))[0].as_buffer()
+    return b"\n".join([banner.encode(), body, b""]).replace(b"+", b"")
 
 
 def _declared_size(lines: Lines, layout: str, symmetry: str, isolated: int) -> int:

@@ -1,10 +1,8 @@
 """The `data:` block of each graph format."""
 
-from typing import Literal
+from pydantic import NonNegativeInt
 
-from pydantic import Field, NonNegativeInt
-
-from ruleweave.io.options import NodeTable, Words
+from ruleweave.io.options import CellOptions, NodeTable, Words
 from ruleweave.options import DataPath, Options
 
 
@@ -60,20 +58,8 @@ class GraphFileOptions(Options):
     """The edge column that multiplies messages, if there is one. With null, none does."""
 
 
-class AttributedOptions(GraphFileOptions):
+class AttributedOptions(CellOptions, GraphFileOptions):
     """What the formats that have typed columns share."""
-
-    missing: Words = ()
-    """Further markers of a blank cell."""
-
-    types: dict[str, Literal["class", "boolean", "number", "date"]] = Field(default_factory=dict)
-    """The kind of a column, where its cells leave a doubt."""
-
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark, for numbers such as 1,234 that could be read in two ways."""
-
-    dates: Literal["day-first", "month-first"] | None = None
-    """The order of dates such as 01/02/2024 that could be read in two ways."""
 
 
 class MarkupOptions(AttributedOptions):

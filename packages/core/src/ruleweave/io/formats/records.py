@@ -3,6 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +11,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ruleweave.errors import UserError
-from ruleweave.io.formats.lines import Lines
+from ruleweave.io.delimited import allow_long_cells
+from ruleweave.io.formats.lines import Lines, read_lines
 from ruleweave.io.numbers import number_readings
 from ruleweave.io.table import Table
 from ruleweave.io.text import Cells, Text, as_text, filled, matches
 
+_BLOCK = 2**15
 _SPACED_NUMBERS = re.compile(r"\d+ +\d+(\s|$)")
 
 
@@ -45,21 +48,28 @@ class Records:
         codes = np.asarray(encoded.indices).reshape(len(self), self.width)[:, columns]
         (values,) = number_readings(words, ".", commas=False)
         wrong = np.isnan(values) & ~(blanks & matches(words, "(?i)nan"))
+        wrong |= matches(words, r"-?\d+,\d+")  # Such as 1,234, which could be read in two ways.
         if (faults := wrong[codes]).any():
             row, at = np.unravel_index(faults.argmax(), faults.shape)
             word = words[codes[row, at]].as_py() or ""
-            raise UserError(f"{self.lines.where(int(row))}: {word!r} is not a number. Mend it.")
+            raise UserError(
+                f"{self.lines.where(int(row))}: {word!r} is not a number such as 1234.5. Mend it."
+            )
         return np.asarray(values[codes])
 
 
-def split_lines(lines: Lines, width: int | None = None, separator: str | None = None) -> Records:
+def read_records(path: Path, width: int | None = None) -> Records:
+    return split_lines(read_lines(path), width)
+
+
+def split_lines(lines: Lines, width: int | None = None) -> Records:
     """Split each line into `width` fields: by default, as many as most lines have."""
-    separator = separator or find_separator(lines)
-    fields = _fields(lines, separator)
-    cells, rows = as_text(fields.flatten()), np.asarray(pc.list_parent_indices(fields))
-    if separator.isspace() and cells.null_count:  # Columns that are lined up have runs of gaps.
-        cells, rows = cells.drop_null(), rows[filled(cells)]
-    widths = np.bincount(rows, minlength=len(lines))
+    if not len(lines):
+        raise UserError(f"{lines.origin}: the file is empty. Fetch or export it again.")
+    separator = find_separator(lines)
+    blocks = (lines[start : start + _BLOCK] for start in range(0, len(lines), _BLOCK))
+    parts, counts = zip(*(_cells(block, separator) for block in blocks), strict=True)
+    cells, widths = pa.concat_arrays(parts), np.concatenate(counts)
     width = width or int(np.bincount(widths, minlength=2)[1:].argmax()) + 1
     if (uneven := widths != width).any():
         lines.refuse(uneven, f"has {widths[uneven][0]:,} field(s), not {width:,}. Mend the line.")
@@ -70,9 +80,20 @@ def find_separator(lines: Lines) -> str:
     """Return the mark that most lines have, or a space, which stands for any white space."""
     if not len(lines) or _SPACED_NUMBERS.match(lines.text[0].as_py()):
         return " "
-    shares = {mark: np.mean(pc.match_substring(lines.text, mark).tolist()) for mark in "\t;|,"}
-    # A file that mixes tabs with spaces is split at both.
-    return next((m for m, share in shares.items() if share >= (1 if m == "\t" else 0.5)), " ")
+    for mark in "\t;|,":
+        share = np.asarray(pc.match_substring(lines.text, mark)).mean()
+        if share >= (1 if mark == "\t" else 0.5):  # A mix of tabs and spaces is split at both.
+            return mark
+    return " "
+
+
+def _cells(lines: Lines, separator: str) -> tuple[Text, NDArray[np.int64]]:
+    """Return the cells of some lines, and how many each line has."""
+    fields = _fields(lines, separator)
+    cells, rows = as_text(fields.flatten()), np.asarray(pc.list_parent_indices(fields))
+    if separator.isspace() and cells.null_count:  # Columns that are lined up have runs of gaps.
+        cells, rows = cells.drop_null(), rows[filled(cells)]
+    return cells, np.bincount(rows, minlength=len(lines))
 
 
 def _fields(lines: Lines, separator: str) -> Cells:
@@ -80,6 +101,7 @@ def _fields(lines: Lines, separator: str) -> Cells:
     if pc.any(pc.match_substring(text, '"')).as_py():
         lines.refuse(np.asarray(pc.count_substring(text, '"')) % 2 == 1, "has an unclosed quote.")
         text = pc.replace_substring(text, "\t", " ") if separator == " " else text
+        allow_long_cells()
         rows = (
             next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             for line in text.tolist()

@@ -8,20 +8,19 @@ from numpy.typing import NDArray
 from ruleweave.errors import UserError
 from ruleweave.graph.column import Column
 from ruleweave.graph.graph import EdgeSet, Graph, NodeSet
-from ruleweave.io.formats.lines import find_files, read_lines
+from ruleweave.io.formats.folders import find_files
 from ruleweave.io.formats.options import TUOptions
-from ruleweave.io.formats.records import Records, split_lines
+from ruleweave.io.formats.records import Records, read_records
 
 
 def read_tu(options: TUOptions) -> Graph:
     """Read the node sets `node` and `graph`, and the edge sets `edge` and `part_of`."""
     files = find_files(options.path, ("_A.txt", "_graph_indicator.txt"))
-    indicator = split_lines(read_lines(files["_graph_indicator.txt"]), 1)
-    if not (nodes := len(indicator)):
-        raise UserError(f"{indicator.lines.origin}: the file is empty. Give each node's graph.")
+    indicator = read_records(files["_graph_indicator.txt"], 1)
+    nodes = len(indicator)
     wholes = _rows(indicator, nodes, "graph")[:, 0]
     graphs = int(wholes.max()) + 1
-    pairs = split_lines(read_lines(files["_A.txt"]), 2)
+    pairs = read_records(files["_A.txt"], 2)
     senders, receivers = _rows(pairs, nodes, "node").T
     pairs.lines.refuse(
         wholes[senders] != wholes[receivers],
@@ -56,7 +55,7 @@ def _columns(files: dict[str, Path], part: str, size: int) -> dict[str, Column]:
     for content, name in names.items():
         if (path := files.get(f"_{part}_{content}.txt")) is None:
             continue
-        matrix = split_lines(read_lines(path)).numbers(blanks=True)
+        matrix = read_records(path).numbers(blanks=True)
         if len(matrix) != size:
             raise UserError(
                 f"{path}: {len(matrix):,} lines for {size:,} {part}s. Give one line for each."

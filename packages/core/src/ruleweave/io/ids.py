@@ -1,0 +1,73 @@
+"""From the user's ids to rows, allowing for what an export may change in an id."""
+
+import unicodedata
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ruleweave.errors import UserError, listing
+from ruleweave.graph.graph import NodeSet
+from ruleweave.io.table import Table
+from ruleweave.io.text import Text, distinct, matches
+
+
+def unique_ids(table: Table, column: str) -> NDArray[Any]:
+    ids, codes = distinct(table.ids(column))
+    if len(ids) < len(table):
+        row = int((codes != np.arange(len(table))).argmax())
+        raise UserError(
+            f"{table.where(row)}: the id {ids[codes[row]]!r} is already used at "
+            f"{table.where(codes[row])}. Give each node one row."
+        )
+    return np.array(ids, object)
+
+
+def mentioned(ends: Table) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    """Return the ids in a table of sources and targets, by first mention, and each end's row."""
+    encoded = pa.concat_arrays([ends.ids(end) for end in ends.columns]).dictionary_encode()
+    words, codes = encoded.dictionary, np.asarray(encoded.indices).reshape(2, -1).T
+    keys = np.arange(len(words))
+    if matches(words, r".*(\.0+|[^[:ascii:]].*)").any():
+        _, keys = distinct(pa.array(map(_key, words.tolist()), pa.string()))
+    spellings = pc.unique(codes.ravel())
+    rows = np.empty(len(words), np.int64)
+    rows[spellings] = pa.array(keys[spellings]).dictionary_encode().indices
+    _, first = np.unique(rows[spellings], return_index=True)
+    return np.asarray(words.take(spellings.take(first)), object), rows[codes.T]
+
+
+def find_rows(ids: Text, nodes: NodeSet) -> NDArray[np.int64]:
+    """Find the node that each id names exactly, or else the only one spelt like it, or else -1."""
+    rows = np.array(pc.index_in(ids, pa.array(nodes.ids, pa.string())).fill_null(-1), np.int64)
+    if (inexact := rows < 0).any():
+        keys = [_key(known) for known in nodes.ids]
+        counts = Counter(keys)
+        alike = {key: row for row, key in enumerate(keys) if counts[key] == 1}
+        words, codes = distinct(ids.filter(inexact))
+        rows[inexact] = np.array([*(alike.get(_key(word), -1) for word in words), -1])[codes]
+    return rows
+
+
+def end_rows(table: Table, column: str, name: str, nodes: NodeSet) -> NDArray[np.int64]:
+    """Find one end of each edge in the node set `name`, which must have them all."""
+    ids = table.ids(column)
+    rows = find_rows(ids, nodes)
+    if len(unknown := np.flatnonzero(rows < 0)):
+        word = ids[unknown[0]].as_py()
+        others = f" {len(unknown):,} rows have this fault." if len(unknown) > 1 else ""
+        raise UserError(
+            f"{table.where(unknown[0])}: {word!r} in column {column!r} is not an id of {name!r}, "
+            f"whose `id:` gives {listing(nodes.ids, 3)}. Add the node or delete the edge.{others}"
+        )
+    return rows
+
+
+def _key(text: str) -> str:
+    """Undo an export: 3 becomes 3.0, an accent comes apart, and a space stops breaking."""
+    whole, _, fraction = text.partition(".")
+    is_whole = whole.removeprefix("-").isdigit() and set(fraction) == {"0"}
+    return whole if is_whole else unicodedata.normalize("NFC", text).replace("\u00a0", " ")
