@@ -88,6 +88,7 @@ def test_an_unusual_header_is_asked_about(read, links):
         ("1 2\n", {"types": {"a": "class"}}, "no column 'a' for `types:`"),
         ("# nothing\n", {}, "the file is empty"),
         ("1 2 1\n2 3 n/a\n", {}, ":2: 'weight' is blank"),
+        ("", {"header": True}, "the file is empty"),
         ("1 2 friend\n", {}, ":1: 'friend' .*`weight: null`"),
         ("1 2\n#N/A 3\n", {}, ":2: .* a spreadsheet's error"),
         ("#ml #ai\nstats #ml\n", {}, ":2: .* starts like a comment"),

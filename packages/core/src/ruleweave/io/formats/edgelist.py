@@ -61,7 +61,8 @@ def _table(options: EdgeListOptions) -> Table:
         return load_table(options.path, options.edge_set, ("source", "target"))
     lines = read_lines(options.path)
     if header:
-        records = split_lines(lines[int(matches(lines.text[:_TITLE_LINES], _CERTAIN).argmax()) :])
+        top = min(np.flatnonzero(matches(lines.text[:_TITLE_LINES], _CERTAIN)), default=0)
+        records = split_lines(lines[top:])
         names = records.cells[: records.width].fill_null("").to_pylist()
         records = replace(records, lines=records.lines[1:], cells=records.cells[records.width :])
     else:
