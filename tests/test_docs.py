@@ -9,6 +9,7 @@ import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
+import jsonschema
 import pytest
 
 import ruleweave as rw
@@ -91,7 +92,6 @@ def test_the_links_of_the_readme_lead_somewhere():
 
 @pytest.fixture(scope="module")
 def accepts():
-    jsonschema = pytest.importorskip("jsonschema")
     schema = json.loads((DOCS / "reference/experiment.schema.json").read_text())
     jsonschema.Draft202012Validator.check_schema(schema)
     return lambda document: jsonschema.Draft202012Validator(schema).is_valid(document.values)

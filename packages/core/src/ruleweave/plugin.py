@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ruleweave.io.formats import options
 from ruleweave.io.options import TablesOptions
+from ruleweave.options import Options
 from ruleweave.plugins import Component, hookimpl
 
 RULEWEAVE_API = 1
@@ -16,7 +17,7 @@ _COMMANDS = {
     "plugins": "List what is installed, and what is broken.",
 }
 
-_FORMATS = {
+_FORMATS: dict[str, tuple[str, type[Options], str]] = {
     "tu": ("tu", options.TUOptions, "A collection of small graphs in the TU text format."),
     "linqs": ("linqs", options.LinqsOptions, "A citation network as .content and .cites files."),
     "graphml": ("markup", options.MarkupOptions, "A graph with attributes in GraphML."),

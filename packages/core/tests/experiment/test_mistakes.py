@@ -99,3 +99,17 @@ def test_control_characters_in_a_message_are_spelt_out(project):
     message = refused(project)
     assert "\x1b" not in message
     assert "\\x1b[2J" in message
+
+
+def test_an_empty_rules_file_is_refused(tmp_path):
+    (tmp_path / "t.csv").write_text("x\n1\n")
+    (tmp_path / "r.rules").write_text("\n")
+    with pytest.raises(rw.UserError, match=r"r\.rules: the file is empty"):
+        rw.check({"data": {"nodes": {"n": tmp_path / "t.csv"}}, "rules": tmp_path / "r.rules"})
+
+
+def test_a_setting_can_be_added_to_a_table_given_by_its_path_alone(tmp_path):
+    (tmp_path / "t.csv").write_text("key,x\na,1\n")
+    experiment = {"data": {"nodes": {"n": str(tmp_path / "t.csv")}}}
+    found = rw.check(experiment, overrides=["data.nodes.n.id=key"])
+    assert found.graph.nodes["n"].ids.tolist() == ["a"]

@@ -27,10 +27,11 @@ def test_each_fold_is_tested_once_and_hidden_with_the_next(jobs):
     assert run.metrics["folds"]["test"]["y"]["accuracy"] == {"mean": 1, "std": 0}
 
 
-def test_folds_refuse_a_split_of_the_users(jobs):
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_folds_refuse_a_split_of_the_users(jobs, command):
     data = {"nodes": {"n": {"path": NODES.assign(s="train"), "split": "s"}}}
     with pytest.raises(rw.UserError, match="remove `split`"):
-        rw.run({**TASK, "data": data, "predict": "y", "folds": 5})
+        getattr(rw, command)({**TASK, "data": data, "predict": "y", "folds": 5})
 
 
 @pytest.mark.parametrize("split", [None, {"val": 6, "test": 8}])
@@ -51,7 +52,7 @@ def test_a_node_with_no_time_cannot_relay_the_future():
     }
     edges = {"path": pd.DataFrame({"source": [0, 9], "target": 0}), "from": "pay", "to": "card"}
     graph = rw.read({"nodes": nodes, "edges": {"with": edges}})
-    assert {flow.target: len(flow.rows) for flow in flows(graph)} == {"card": 0, "pay": 2}
+    assert {flow.target: len(flow.senders) for flow in flows(graph)} == {"card": 0, "pay": 2}
 
 
 def test_held_out_edges_are_removed_with_their_reverses(jobs):

@@ -10,6 +10,7 @@ from ruleweave.experiment.document import Document
 from ruleweave.experiment.experiment import load_experiment
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.schema import Schema
+from ruleweave.graph.splits import Fold
 from ruleweave.logic.auditing import RuleAudit, audit
 
 
@@ -34,6 +35,8 @@ def check(
 ) -> Check:
     """Validate an experiment, and audit all its data, labels included, against its rules."""
     settings = load_experiment(Document.of(experiment).overriding(overrides), need_plugins=False)
+    if settings.folds:
+        prepare(settings, Fold(0, settings.folds))
     dataset = prepare(settings)
     rules = audit(dataset.program, dataset.graph, settings.limits)
     return Check(dataset.graph, dataset.schema, rules, settings.missing)

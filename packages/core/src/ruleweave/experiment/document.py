@@ -64,14 +64,19 @@ class Document:
         return f"{self.name}{line}: {'.'.join(map(str, key))}"
 
 
-def _with(values: Any, key: tuple[str, ...], new: Any) -> Any:
+def _with(values: Any, key: tuple[str, ...], new: Any, above: Key = ()) -> Any:
     if not key:
         return new
     if isinstance(values, list) and key[0].isdecimal() and (at := int(key[0])) < len(values):
-        return [*values[:at], _with(values[at], key[1:], new), *values[at + 1 :]]
+        return [*values[:at], _with(values[at], key[1:], new, (*above, at)), *values[at + 1 :]]
     if not isinstance(values, Mapping):
-        values = {"name": values} if isinstance(values, str) else {}
-    return {**values, key[0]: _with(values.get(key[0]), key[1:], new)}
+        values = {} if values is None else {_shorthand(above): values}
+    return {**values, key[0]: _with(values.get(key[0]), key[1:], new, (*above, key[0]))}
+
+
+def _shorthand(key: Key) -> str:
+    """Return the setting that a lone value stands for: a table's path, or else a name."""
+    return "path" if key[:1] == ("data",) else "name"
 
 
 class _Reader:

@@ -85,7 +85,9 @@ def _rule_sources(rules: Any, document: Document) -> Iterator[Source]:
         yield Source(str(rules))
     elif isinstance(rules, PathLike) or (isinstance(rules, str) and _is_path(rules, document)):
         path = document.folder / rules
-        yield Source(read_text(path), str(path))
+        if not (text := read_text(path)).strip():
+            raise UserError(f"{path}: the file is empty. Write a rule in it, or remove `rules:`.")
+        yield Source(text, str(path))
     elif isinstance(rules, list | tuple):
         for position, entry in enumerate(rules):
             yield from _inline(entry, document, ("rules", position))

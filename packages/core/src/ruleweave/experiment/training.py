@@ -26,13 +26,14 @@ def train(experiment: Experiment) -> Outcome:
 
 def _train(experiment: Experiment, fold: Fold | None) -> Outcome:
     dataset = prepare(experiment, fold)
-    job = _job(experiment, dataset)
+    job = job_of(experiment, dataset)
     assert experiment.task is not None
     fit = experiment.task.component.load().fit(job)
     return Outcome.of(experiment, dataset, job.evaluated, fit)
 
 
-def _job(experiment: Experiment, dataset: Dataset) -> Job:
+def job_of(experiment: Experiment, dataset: Dataset) -> Job:
+    """Return what the task may see of a dataset."""
     for rule in dataset.program.rules:
         if rule.weight == "hard" and rule.learned:
             raise rule.span.error(

@@ -16,7 +16,7 @@ class Flow:
     """The `rows` of the edge set `name` that carry messages in one direction."""
 
     name: str
-    rows: NDArray[np.int64]
+    rows: NDArray[np.int64] | slice
     source: str
     target: str
     senders: NDArray[np.int64]
@@ -34,8 +34,10 @@ def flows(graph: Graph) -> Iterator[Flow]:
         ends = (edges.source, edges.senders), (edges.target, edges.receivers)
         directions = [ends, ends[::-1]][: edges.messages * (1 + edges.reverse)]
         for (source, senders), (target, receivers) in directions:
-            sent = np.maximum(times(graph, source)[senders], times(graph, name))
-            rows = np.flatnonzero(sent <= times(graph, target)[receivers])
+            rows: NDArray[np.int64] | slice = slice(None)
+            if edges.time or graph.nodes[source].time:
+                sent = np.maximum(times(graph, source)[senders], times(graph, name))
+                rows = np.flatnonzero(sent <= times(graph, target)[receivers])
             weights = _numbers(graph, name, edges.weight, "weight", 1)[rows]
             yield Flow(name, rows, source, target, senders[rows], receivers[rows], weights)
 
@@ -80,7 +82,7 @@ def _numbers(
     graph: Graph, name: str, key: str | None, role: str, default: float
 ) -> NDArray[np.float64]:
     if key is None:
-        return np.full(len(graph.sets[name]), default, np.float64)
+        return np.broadcast_to(np.float64(default), len(graph.sets[name]))
     column = graph.column(name, key)
     if column.kind != "date" or role != "time":
         column = column.as_kind("number", key)

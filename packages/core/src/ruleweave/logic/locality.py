@@ -19,7 +19,9 @@ def is_local(rule: Rule, program: Program) -> bool:
 
 
 def _reaches(scope: s.Quantified, start: set[s.Variable]) -> bool:
-    reached: set[s.Variable] = {each for each in start if isinstance(each, Ranging) and each.is_node}
+    reached: set[s.Variable] = {
+        each for each in start if isinstance(each, Ranging) and each.is_node
+    }
     edges = [set(guard.free_variables) for guard in scope.guards if isinstance(guard, Related)]
     for _ in edges:
         reached = reached.union(*(ends for ends in edges if ends & reached))
