@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import ruleweave as rw
-from ruleweave_keras import Trainer
+from ruleweave_keras import Trainer, fitting, padding
 
 QUICK = {"epochs": 40}
 
@@ -41,6 +41,22 @@ def test_whole_graphs_train_in_batches_of_any_size_on_one_trace(monkeypatch, tmp
     new = molecules(100, 1)
     truth = new["nodes"]["molecule"]["toxic"]
     assert (rw.load(tmp_path / "run").predict(new)["toxic"] == truth).mean() > 0.95
+
+
+@pytest.mark.parametrize("model", [{"name": "gcn"}, {"name": "gin", "readout": "attention"}])
+def test_padding_batches_to_one_size_changes_no_prediction(monkeypatch, model):
+    settings = {"data": molecules(150, 0), "predict": "toxic", "model": {**model, "dropout": 0}}
+    found, padded = [], []
+
+    def spy(batches):
+        padded.append(padding.padded(batches))
+        return padded[0]
+
+    for way in (spy, lambda batches: None):
+        monkeypatch.setattr(fitting, "padded", way)
+        found.append(rw.run({**settings, "train": {"epochs": 2}}).predictions["toxic_probability"])
+    assert len(padded[0]) == 3
+    np.testing.assert_allclose(*found, atol=2e-3)
 
 
 def test_a_rule_about_parts_teaches_whole_graphs():

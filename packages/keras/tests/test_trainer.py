@@ -15,11 +15,9 @@ def descent(slope=1.0, **options):
     layer = keras.layers.Layer()
     weight = layer.add_weight(shape=(), initializer="zeros")
     settings = rk.TrainOptions(learning_rate=1, **options)
-    return (
-        rk.Trainer([layer], lambda batch: {"slope": batch * weight}, settings),
-        weight,
-        [ops.array(slope)],
-    )
+    return rk.Trainer(
+        [layer], lambda x: {"slope": x * weight}, [ops.array(slope)], settings
+    ), weight
 
 
 def scores(*qualities):
@@ -29,28 +27,28 @@ def scores(*qualities):
 
 
 def test_training_stops_after_its_patience_and_keeps_the_best_weights():
-    trainer, weight, batches = descent(patience=2)
-    history = trainer.train(batches, scores(1, (3, 9), (3, 8), 2, 2, 99))
+    trainer, weight = descent(patience=2)
+    history = trainer.train(scores(1, (3, 9), (3, 8), 2, 2, 99))
     assert (history.epoch, history.curves["validation"]) == (3, [1, 3, 3, 2, 2])
     assert weight.numpy() == pytest.approx(-3, abs=1e-3)
 
 
 def test_patience_is_not_spent_during_the_warmup_or_if_it_is_none():
-    trainer, _, batches = descent(patience=1)
-    assert len(trainer.train(batches, scores(*range(9, 0, -1)), warmup=4).curves["slope"]) == 5
-    trainer, _, batches = descent(patience=None, epochs=9)
-    assert len(trainer.train(batches, scores(*range(9, 0, -1))).curves["slope"]) == 9
+    trainer, _ = descent(patience=1)
+    assert len(trainer.train(scores(*range(9, 0, -1)), warmup=4).curves["slope"]) == 5
+    trainer, _ = descent(patience=None, epochs=9)
+    assert len(trainer.train(scores(*range(9, 0, -1))).curves["slope"]) == 9
 
 
 def test_a_reset_repeats_the_training():
-    trainer, _, batches = descent(epochs=3)
-    first = trainer.train(batches)
+    trainer, _ = descent(epochs=3)
+    first = trainer.train()
     trainer.reset()
-    assert trainer.train(batches) == first
+    assert trainer.train() == first
     np.testing.assert_allclose(first.curves["slope"], [0, -1, -2], atol=1e-3)
 
 
 def test_a_loss_that_is_not_finite_stops_training_and_is_named():
-    trainer, _, batches = descent(slope=np.nan)
+    trainer, _ = descent(slope=np.nan)
     with pytest.raises(rw.UserError, match="'slope' became nan in epoch 1"):
-        trainer.train(batches)
+        trainer.train()

@@ -6,7 +6,10 @@ from .options import RegularizerOptions as RegularizerOptions
 from .options import TrainOptions as TrainOptions
 from .predictor import Predictor as Predictor
 from .primitives import Edges as Edges
+from .primitives import additive as additive
+from .primitives import attend as attend
 from .primitives import dense as dense
+from .primitives import dropout as dropout
 from .primitives import edges as edges
 from .primitives import gather as gather
 from .primitives import looped as looped

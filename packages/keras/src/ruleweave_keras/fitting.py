@@ -1,7 +1,7 @@
 """One network on one job: its objective, and training it at any strength of the rules."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 import keras
@@ -12,12 +12,14 @@ from ruleweave import Graph
 from ruleweave.experiment.task import Job, Score, Trial
 from ruleweave_keras import defaults
 from ruleweave_keras.batches import batches
+from ruleweave_keras.compiling import compiled
 from ruleweave_keras.network import Network
+from ruleweave_keras.padding import padded
 from ruleweave_keras.predictor import Predictor
 from ruleweave_keras.primitives import gather
 from ruleweave_keras.regularizer import Regularizer
 from ruleweave_keras.tensors import Tensor
-from ruleweave_keras.trainer import Trainer, compiled
+from ruleweave_keras.trainer import Trainer
 
 
 class Fitting:
@@ -26,39 +28,47 @@ class Fitting:
     def __init__(self, job: Job, model: Predictor) -> None:
         self.job, self.model = job, model
         self.graphs = batches(job)
-        self.batches = [_tensors(self._batch(graph)) for graph in self.graphs]
+        arrays = [self._batch(graph) for graph in self.graphs]
+        # A regularizer would take spare rows for real ones.
+        even = padded(arrays) if len(arrays) > 1 and not job.regularizer else None
+        self.batches = _tensors(even or arrays)
         whole = self.graphs[0] is job.evaluated
         inputs = self.batches[0]["inputs"] if whole else _tensors(model.inputs_of(job.evaluated))
         model.build(keras.tree.map_structure(lambda tensor: tuple(tensor.shape), inputs))
         if not model.network.weights:  # A layer with no `build` makes them when it is called.
             model(inputs)
-        self._predict = partial(compiled(model, [model]), inputs)
+        self._inputs = inputs
         self.regularizer: Regularizer | None = None
         self._trained = False
-        self._trainer = Trainer([model], self._terms, job.options)
+        self.trainer = Trainer([model], self._terms, self.batches, job.options)
 
     def use(self, regularizer: Regularizer, weights: Mapping[str, float]) -> None:
         """Add a regularizer to every later training. The model's predictions are its baseline."""
         for graph, batch in zip(self.graphs, self.batches, strict=True):
             baseline = self.model.predict_graph(graph) if self._trained else None
             batch["rules"] = _tensors(regularizer.ground(graph, weights, baseline))
-        self._trainer.reset()
+        self.trainer.reset()
         self.regularizer = regularizer
-        self._trainer = Trainer([self.model, regularizer], self._terms, self.job.options)
+        self.trainer = Trainer(
+            [self.model, regularizer], self._terms, self.batches, self.job.options
+        )
 
     def train(self, title: str, strength: float = 0.0) -> Trial:
-        self._trainer.reset()
+        self.trainer.reset()
         if self.regularizer:
             self.regularizer.strength.assign(strength)
         warmup = self.regularizer.warmup if self.regularizer else 0
-        history = self._trainer.train(
-            self.batches,
+        history = self.trainer.train(
             self._validate if self.job.validate else None,
             warmup=warmup // len(self.batches),
             title=title,
         )
         self._trained = True
         return Trial(strength, history.curves, history.epoch, history.score)
+
+    @cached_property
+    def _predict(self) -> Callable[[], Mapping[str, Tensor]]:
+        return compiled(self.model, [self._inputs], [self.model])[0]
 
     def _validate(self) -> Score:
         assert self.job.validate is not None
@@ -73,14 +83,14 @@ class Fitting:
                 known = ((column.values[rows] - target.center) / target.spread).astype(np.float32)
             else:
                 known = column.values[rows].astype(np.int32)
-            labels[target.key] = rows, known
+            labels[target.key] = rows, known, np.ones(len(rows), np.float32) / max(len(rows), 1)
         return {"inputs": self.model.inputs_of(graph), "labels": labels}
 
     def _terms(self, batch: Mapping[str, Any]) -> dict[str, Tensor]:
         logits = self.model.logits(batch["inputs"], training=True)
         losses = (
-            _loss(gather(logits[key], rows), known)
-            for key, (rows, known) in batch["labels"].items()
+            ops.sum(shares * _losses(gather(logits[key], rows), known))
+            for key, (rows, known, shares) in batch["labels"].items()
         )
         terms = {"labels": sum(losses), "decay": self._decay()}
         if self.regularizer:
@@ -97,13 +107,10 @@ class Fitting:
         return rate / 2 * sum(squares, ops.zeros(())) + sum(network.losses)
 
 
-def _loss(logits: Tensor, labels: Tensor) -> Tensor:
-    """Return the mean loss, which is 0 where there is no label."""
+def _losses(logits: Tensor, labels: Tensor) -> Tensor:
     if keras.backend.is_float_dtype(labels.dtype):
-        losses = ops.square(logits[:, 0] - labels)
-    else:
-        losses = -ops.sum(ops.log_softmax(logits) * ops.one_hot(labels, logits.shape[1]), axis=1)
-    return ops.sum(losses) / ops.maximum(ops.cast(ops.shape(labels)[0], "float32"), 1.0)
+        return ops.square(logits[:, 0] - labels)
+    return -ops.sum(ops.log_softmax(logits) * ops.one_hot(labels, logits.shape[1]), axis=1)
 
 
 def _tensors(arrays: Any) -> Any:

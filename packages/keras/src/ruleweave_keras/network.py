@@ -7,7 +7,7 @@ import keras
 
 from ruleweave_keras.layer import GraphLayer, leading_shape
 from ruleweave_keras.options import LayerOptions
-from ruleweave_keras.primitives import dense, project
+from ruleweave_keras.primitives import dense, dropout, project
 from ruleweave_keras.tensors import GraphTensors, States, Tensor
 
 
@@ -94,4 +94,4 @@ class Network(keras.layers.Layer):
         return self._drop(features, self.input_dropout)
 
     def _drop(self, values: Tensor, rate: float) -> Tensor:
-        return keras.random.dropout(values, rate, seed=self.seeds) if rate else values
+        return dropout(values, rate, self.seeds)

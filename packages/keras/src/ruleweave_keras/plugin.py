@@ -10,7 +10,7 @@ RULEWEAVE_API = 1
 
 @hookimpl
 def ruleweave_components() -> Iterator[Component]:
-    predict = "Predict class, Boolean and numeric columns of nodes or a table."
+    predict = "Predict columns of a table, nodes, edges or whole graphs."
     yield Component("task", "predict", predict, "ruleweave_keras.task", TrainOptions)
     mlp = "Dense layers, which see each row alone."
     yield Component("model", "mlp", mlp, "ruleweave_keras.mlp:mlp", MLPOptions)

@@ -3,12 +3,22 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+import keras
 from keras import ops
 
 from ruleweave import UserError
+from ruleweave_keras import tuned
 from ruleweave_keras.tensors import GraphTensors, States, Tensor
 
 Aggregation = Literal["sum", "mean", "max"]
+
+
+class Layout(NamedTuple):
+    """The arrays of `tiles.both_ways`, and the ends of the edges that they were made for."""
+
+    arrays: Mapping[str, Tensor]
+    senders: Tensor
+    receivers: Tensor
 
 
 class Edges(NamedTuple):
@@ -19,31 +29,23 @@ class Edges(NamedTuple):
     weights: Tensor
     count: Tensor
     negative: bool = False
+    layout: Layout | None = None
 
 
 def edges(graph: GraphTensors) -> Edges:
     """Return a graph's edges as they are."""
     senders, receivers = _indices(graph["senders"]), _indices(graph["receivers"])
-    weights = ops.cast(graph["weights"], "float32")
-    return Edges(
-        senders,
-        receivers,
-        weights,
-        ops.shape(graph["node_set"])[0],
-        bool(graph["negative"].shape[1]),
-    )
+    weights, count = ops.cast(graph["weights"], "float32"), ops.shape(graph["node_set"])[0]
+    layout = _layout(graph, senders, receivers, graph["loops"].shape[0])
+    return Edges(senders, receivers, weights, count, bool(graph["negative"].shape[1]), layout)
 
 
 def looped(graph: GraphTensors) -> Edges:
     """Return a graph's edges, and a loop of weight 1 at each node that has none."""
     own, loops = edges(graph), _indices(graph["loops"])
-    return Edges(
-        ops.concatenate([own.senders, loops]),
-        ops.concatenate([own.receivers, loops]),
-        ops.concatenate([own.weights, ops.ones_like(loops, "float32")]),
-        own.count,
-        own.negative,
-    )
+    ends = ops.concatenate([own.senders, loops]), ops.concatenate([own.receivers, loops])
+    weights = ops.concatenate([own.weights, ops.ones_like(loops, "float32")])
+    return Edges(*ends, weights, own.count, own.negative, _layout(graph, *ends))
 
 
 def normalized(links: Edges) -> Edges:
@@ -89,9 +91,48 @@ def propagate(states: Tensor, links: Edges) -> Tensor:
 
     States of [nodes, heads, width] may go with weights of [edges, heads].
     """
-    messages = gather(ops.cast(states, "float32"), links.senders)
-    summed = pool(messages * _like(links.weights, messages), links.receivers, links.count)
+    wide = ops.cast(states, "float32")
+    if ways := _tiles(wide, links):
+        summed = tuned.propagate(wide, links.weights, (links.senders, links.receivers), ways)
+    else:
+        messages = gather(wide, links.senders)
+        summed = pool(messages * _like(links.weights, messages), links.receivers, links.count)
     return ops.cast(summed, states.dtype)
+
+
+def additive(sent: Tensor, received: Tensor, links: Edges, slope: float = 0.2) -> Edges:
+    """Weigh each edge j → i by the softmax, over i's edges, of LeakyReLU(sentⱼ + receivedᵢ)."""
+    scores = gather(sent, links.senders) + gather(received, links.receivers)
+    weights = softmax(ops.leaky_relu(scores, slope), links.receivers, links.count)
+    return links._replace(weights=weights)
+
+
+def attend(
+    values: Tensor,
+    sent: Tensor,
+    received: Tensor,
+    links: Edges,
+    slope: float = 0.2,
+    rate: float = 0.0,
+    seeds: keras.random.SeedGenerator | None = None,
+) -> Tensor:
+    """Propagate [nodes, heads, width] values by `additive` weights, of which `rate` are dropped."""
+    if ways := _tiles(values, links):
+        wide, sent, received = (ops.cast(each, "float32") for each in (values, sent, received))
+        seed = seeds.next() if seeds and rate else None
+        summed = tuned.attend(wide, sent, received, ways, links.senders.shape[0], slope, rate, seed)
+        return ops.cast(summed, values.dtype)
+    links = additive(sent, received, links, slope)
+    return propagate(values, links._replace(weights=dropout(links.weights, rate, seeds)))
+
+
+def dropout(values: Tensor, rate: float, seeds: keras.random.SeedGenerator | None) -> Tensor:
+    """Zero a share of the values at random, and scale the rest to keep their expectation."""
+    if not rate:
+        return values
+    if seeds and tuned.suits(values):
+        return tuned.dropout(values, rate, seeds.next())
+    return keras.random.dropout(values, rate, seed=seeds)
 
 
 def project(states: States, kernel: Tensor) -> Tensor:
@@ -99,9 +140,8 @@ def project(states: States, kernel: Tensor) -> Tensor:
     if not isinstance(states, Mapping):
         return ops.matmul(states, kernel)
     columns, rows = _indices(states["columns"]), _indices(states["rows"])
-    entries = Edges(
-        columns, rows, ops.cast(states["values"], "float32"), ops.shape(states["shape"])[0]
-    )
+    values, count = ops.cast(states["values"], "float32"), ops.shape(states["shape"])[0]
+    entries = Edges(columns, rows, values, count, layout=_layout(states, columns, rows))
     return propagate(ops.convert_to_tensor(kernel), entries)
 
 
@@ -111,6 +151,24 @@ def dense(states: States) -> Tensor:
         return states
     places = ops.stack([_indices(states["rows"]), _indices(states["columns"])], axis=1)
     return ops.scatter(places, states["values"], ops.shape(states["shape"])[:2])
+
+
+def _layout(
+    arrays: Mapping[str, Tensor], senders: Tensor, receivers: Tensor, unused: int | None = 0
+) -> Layout | None:
+    """Tiles serve where sizes are known, and are those that they were made for."""
+    sizes = arrays["tiled"].shape[0], senders.shape[0], unused
+    fits = all(sizes[:2]) and unused is not None and sizes[0] == sizes[1] + unused
+    return Layout(arrays, senders, receivers) if fits else None
+
+
+def _tiles(states: Tensor, links: Edges) -> tuple[tuned.Tiles, tuned.Tiles] | None:
+    if not (layout := links.layout) or not tuned.suits(states, links.senders.shape[0]):
+        return None
+    if layout.senders is not links.senders or layout.receivers is not links.receivers:
+        return None
+    inward = tuned.Tiles.of(layout.arrays, "in", links.count)
+    return inward, tuned.Tiles.of(layout.arrays, "out", states.shape[0])
 
 
 def _indices(values: Tensor) -> Tensor:

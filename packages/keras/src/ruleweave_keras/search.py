@@ -25,7 +25,7 @@ def search(job: Job) -> Fit:
     target with no labels is taught by rules alone, so there is no training without them.
     """
     keras.utils.set_random_seed(job.options.seed)
-    fitting = Fitting(job, _model(job))
+    fitting = Fitting(job, predictor(job))
     trials: list[tuple[Trial, Snapshot]] = []
 
     def attempt(title: str, strength: float) -> None:
@@ -66,7 +66,8 @@ def _witness(job: Job) -> Predictions | None:
     return fitting.model.predict_graph(job.graph)
 
 
-def _model(job: Job) -> Predictor:
+def predictor(job: Job) -> Predictor:
+    """Return the model that a job names, not yet built."""
     make, settings = job.model.component.load(), dict(job.model.options)
     stacked = isinstance(job.model.options, LayerOptions) or job.model.component.kind == "layer"
     if stacked and settings.get("input_dropout") is None:

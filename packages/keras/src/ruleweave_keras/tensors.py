@@ -15,6 +15,7 @@ from scipy import sparse
 from ruleweave import Graph
 from ruleweave.graph.graph import Matrix, Rows
 from ruleweave.graph.roles import flows
+from ruleweave_keras import tiles
 
 Tensor: TypeAlias = Any
 GraphTensors: TypeAlias = Mapping[str, Tensor]
@@ -34,7 +35,8 @@ def graph_tensors(graph: Graph) -> dict[str, NDArray[Any]]:
         [edges, width]. `loops`: the nodes with no edge to themselves. Two empty arrays say by
         their widths how many `relations` there are, and whether any weight is `negative`.
         In a collection, `whole_nodes` [wholes] are the nodes that stand for the small graphs, and
-        each of the nodes `parts` belongs to the one at the same place in `wholes`.
+        each of the nodes `parts` belongs to the one at the same place in `wholes`. The rest is
+        a layout of the same edges for speed, so to move an edge, build another `Graph`.
     """
     if graph not in _CACHE:
         _CACHE[graph] = _structure(graph)
@@ -44,8 +46,8 @@ def graph_tensors(graph: Graph) -> dict[str, NDArray[Any]]:
 def node_features(graph: Graph) -> Any:
     """Return the `features` of all nodes as float32. Each node set has columns of its own.
 
-    Sparse features stay sparse, as a dict of `rows`, `columns` and `values`, and an empty array
-    `shape` of [nodes, width, 0].
+    Sparse features stay sparse, as a dict of `rows`, `columns` and `values`, an empty array
+    `shape` of [nodes, width, 0], and a layout for speed.
     """
     matrix = _block_diagonal([_features(nodes) for nodes in graph.nodes.values()])
     if not sparse.issparse(matrix):
@@ -56,6 +58,7 @@ def node_features(graph: Graph) -> Any:
         "columns": entries.col.astype(np.int32),
         "values": entries.data,
         "shape": np.zeros((*matrix.shape, 0), np.float32),
+        **tiles.both_ways(entries.row, entries.col, matrix.shape),
     }
 
 
@@ -90,7 +93,7 @@ def _structure(graph: Graph) -> dict[str, NDArray[Any]]:
     places, none = node_rows(graph), np.zeros(0, np.int32)
     parts, features = [(none, none, none, np.zeros(0, np.float32))], []
     for number, flow in enumerate(flows(graph)):
-        relation = np.full(len(flow.rows), number, np.int32)
+        relation = np.full(len(flow.senders), number, np.int32)
         ends = places[flow.source][flow.senders], places[flow.target][flow.receivers]
         parts.append((*ends, relation, flow.weights.astype(np.float32)))
         features.append(_features(graph.edges[flow.name])[flow.rows])
@@ -99,18 +102,22 @@ def _structure(graph: Graph) -> dict[str, NDArray[Any]]:
     node_set = np.repeat(np.arange(len(places), dtype=np.int32), [*map(len, places.values())])
     unlooped = np.ones(len(node_set), bool)
     unlooped[senders[senders == receivers]] = False
+    senders, receivers = senders[order], receivers[order]
+    loops = np.flatnonzero(unlooped).astype(np.int32)
+    looped = np.append(receivers, loops), np.append(senders, loops)
     matrix = _block_diagonal(features)[order]
     return {
         "node_set": node_set,
-        "senders": senders[order],
-        "receivers": receivers[order],
+        "senders": senders,
+        "receivers": receivers,
         "weights": weights[order],
         "relation": relation[order],
         "edge_features": matrix.toarray() if sparse.issparse(matrix) else matrix,
-        "loops": np.flatnonzero(unlooped).astype(np.int32),
+        "loops": loops,
         "relations": np.zeros((0, len(features)), np.float32),
         "negative": np.zeros((0, int((weights < 0).any())), np.float32),
         **_membership(graph, places),
+        **tiles.both_ways(*looped, (len(node_set), len(node_set))),
     }
 
 

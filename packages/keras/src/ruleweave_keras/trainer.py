@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 import keras
@@ -13,6 +13,7 @@ import tensorflow as tf
 
 from ruleweave import UserError
 from ruleweave.experiment.task import Score
+from ruleweave_keras.compiling import compiled
 from ruleweave_keras.options import TrainOptions
 from ruleweave_keras.progress import progress_bar
 from ruleweave_keras.tensors import Tensor
@@ -31,23 +32,30 @@ class History:
 
 
 class Trainer:
-    """Minimises an objective over the weights of some built layers, with Adam.
+    """Minimises an objective on some batches over the weights of built layers, with Adam.
 
     The step is compiled once, and `reset` brings back the first weights and random state, so
     several trainings can be compared from one start.
     """
 
     def __init__(
-        self, layers: Sequence[keras.layers.Layer], objective: Objective, options: TrainOptions
+        self,
+        layers: Sequence[keras.layers.Layer],
+        objective: Objective,
+        batches: Sequence[Any],
+        options: TrainOptions,
     ) -> None:
-        self.objective, self.options = objective, options
+        self.layers, self.objective, self.batches, self.options = (
+            layers,
+            objective,
+            batches,
+            options,
+        )
         self.weights = [weight for layer in layers for weight in layer.trainable_variables]
         self.state = [variable for layer in layers for variable in layer.variables]
         self.optimizer = keras.optimizers.Adam(options.learning_rate)
         self.optimizer.build(self.weights)
         self._start = Snapshot([*self.state, *self.optimizer.variables])
-        self._fixed_step = compiled(self._update, layers)
-        self._flexible_steps: dict[str, Any] = {}
         self._order = np.random.default_rng(options.seed)
 
     def reset(self) -> None:
@@ -56,22 +64,20 @@ class Trainer:
 
     def train(
         self,
-        batches: Sequence[Any],
         validate: Callable[[], Score] | None = None,
         *,
         warmup: int = 0,
         title: str = "training",
     ) -> History:
-        """Go over `batches` in a new order each epoch. Keep the best weights, or the last.
+        """Run epochs until patience or their number runs out. Keep the best weights, or the last.
 
         Patience is not spent during the first `warmup` epochs.
         """
         curves: dict[str, list[float]] = defaultdict(list)
         best: tuple[Score, int, Snapshot] | None = None
-        steps = [self._step(batch, alone=len(batches) == 1) for batch in batches]
         with progress_bar(title, self.options.epochs) as advance:
             for epoch in range(1, self.options.epochs + 1):
-                terms = self._epoch(steps, epoch)
+                terms = _finite(self.epoch(), epoch)
                 if validate:
                     score = validate()
                     terms["validation"] = score.quality
@@ -87,28 +93,14 @@ class Trainer:
         best[2].restore()
         return History(dict(curves), best[1], best[0])
 
-    def _step(self, batch: Any, alone: bool) -> Callable[[], Mapping[str, Tensor]]:
-        """A lone batch is compiled for its size. Several share one trace, whatever theirs are."""
-        if alone:
-            return partial(self._fixed_step.get_concrete_function(batch), batch)
-        signature = tf.nest.map_structure(
-            lambda t: tf.TensorSpec((None, *t.shape[1:]), t.dtype), batch
-        )
-        if (key := repr(signature)) not in self._flexible_steps:
-            step = tf.function(self._update, input_signature=[signature], autograph=False)
-            self._flexible_steps[key] = step.get_concrete_function()
-        return partial(self._flexible_steps[key], batch)
+    def epoch(self) -> dict[str, float]:
+        """Take a step on each batch, in a new order, and return the mean of each term."""
+        steps = [self._steps[number]() for number in self._order.permutation(len(self._steps))]
+        return {name: sum(float(step[name]) for step in steps) / len(steps) for name in steps[0]}
 
-    def _epoch(self, updates: Sequence[Callable[[], Any]], epoch: int) -> dict[str, float]:
-        steps = [updates[number]() for number in self._order.permutation(len(updates))]
-        terms = {name: float(np.mean([step[name].numpy() for step in steps])) for name in steps[0]}
-        for name, value in terms.items():
-            if not math.isfinite(value):
-                raise UserError(
-                    f"the loss term {name!r} became {value} in epoch {epoch}. "
-                    "Try a lower `train.learning_rate`."
-                )
-        return terms
+    @cached_property
+    def _steps(self) -> list[Callable[[], Mapping[str, Tensor]]]:
+        return compiled(self._update, self.batches, self.layers)
 
     def _update(self, batch: Any) -> Mapping[str, Tensor]:
         with tf.GradientTape() as tape:
@@ -132,10 +124,14 @@ class Snapshot:
             variable.assign(value)
 
 
-def compiled(function: Callable[..., Any], layers: Sequence[keras.layers.Layer]) -> Any:
-    """Compile a function of some layers with XLA, unless one of them says that it cannot be."""
-    xla = all(each.supports_jit for layer in layers for each in layer._flatten_layers())
-    return tf.function(function, jit_compile=xla, autograph=False)
+def _finite(terms: dict[str, float], epoch: int) -> dict[str, float]:
+    for name, value in terms.items():
+        if not math.isfinite(value):
+            raise UserError(
+                f"the loss term {name!r} became {value} in epoch {epoch}. "
+                "Try a lower `train.learning_rate`."
+            )
+    return terms
 
 
 def _rank(score: Score) -> tuple[float, float]:

@@ -1,56 +1,38 @@
 """Graph attention."""
 
-from typing import Any
-
 import keras
 from keras import ops
 
-from ruleweave_keras import (
-    Edges,
-    GraphLayer,
-    GraphTensors,
-    States,
-    Tensor,
-    gather,
-    looped,
-    project,
-    propagate,
-    softmax,
-)
+from ruleweave_gnn.multi_head import MultiHead
+from ruleweave_keras import Edges, GraphTensors, States, Tensor, additive, attend, looped, project
 
 
 @keras.saving.register_keras_serializable("ruleweave")
-class GAT(GraphLayer):
+class GAT(MultiHead):
     """Graph attention (Veličković et al., 2018): x'ᵢ = σ(Σⱼ αⱼᵢ xⱼ W + b), for each head.
 
     αⱼᵢ is the softmax of LeakyReLU(xⱼ W · a + xᵢ W · a') over node i and its senders j. Maps node
-    states [nodes, features] to [nodes, units]: the heads side by side, each units / heads wide.
+    states [nodes, features] to [nodes, units].
     """
-
-    takes_sparse = True
-    as_output = {"heads": 1}  # noqa: RUF012
-
-    def __init__(self, units: int, heads: int = 1, attention_dropout: float = 0.0, **kwargs: Any):
-        super().__init__(units, **kwargs)
-        if heads < 1 or units % heads:
-            raise ValueError(f"units ({units}) must be a multiple of heads ({heads})")
-        self.heads = heads
-        self.dropout = keras.layers.Dropout(attention_dropout, dtype="float32")
 
     def create(self, width: int, edge_width: int) -> None:
         self.kernel = self.matrix("kernel", width, self.units)
-        self.sending = self.matrix("sending", self.heads, self.units // self.heads)
-        self.receiving = self.matrix("receiving", self.heads, self.units // self.heads)
+        self.sending = self.matrix("sending", self.heads, self.depth)
+        self.receiving = self.matrix("receiving", self.heads, self.depth)
         self.bias = self.vector("bias", self.units)
 
     def call(self, states: States, graph: GraphTensors, training: bool = False) -> Tensor:
-        values = ops.reshape(project(states, self.kernel), (-1, *self.sending.shape))
-        links = self._attend(values, looped(graph))
-        links = links._replace(weights=self.dropout(links.weights, training=training))
-        return self.activation(ops.reshape(propagate(values, links), (-1, self.units)) + self.bias)
+        values = project(states, self.kernel)
+        rate = self.attention_dropout if training else 0.0
+        scores, links = self._scores(values), looped(graph)
+        summed = attend(self.split(values), *scores, links, rate=rate, seeds=self.seeds)
+        return self.activation(ops.reshape(summed, (-1, self.units)) + self.bias)
 
-    def _attend(self, values: Tensor, links: Edges) -> Edges:
-        sent = gather(ops.sum(values * self.sending, axis=2), links.senders)
-        received = gather(ops.sum(values * self.receiving, axis=2), links.receivers)
-        scores = ops.leaky_relu(sent + received, 0.2)
-        return links._replace(weights=softmax(scores, links.receivers, links.count))
+    def attention(self, states: States, graph: GraphTensors) -> Edges:
+        """Return the edges and added loops, with α as their weights: [edges, heads]."""
+        return additive(*self._scores(project(states, self.kernel)), looped(graph))
+
+    def _scores(self, values: Tensor) -> tuple[Tensor, Tensor]:
+        by_head = ops.concatenate([self.by_head(self.sending), self.by_head(self.receiving)], 1)
+        scores = ops.matmul(values, by_head)
+        return scores[:, : self.heads], scores[:, self.heads :]

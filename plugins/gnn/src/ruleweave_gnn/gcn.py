@@ -2,16 +2,8 @@
 
 import keras
 
-from ruleweave_keras import (
-    GraphLayer,
-    GraphTensors,
-    States,
-    Tensor,
-    looped,
-    normalized,
-    project,
-    propagate,
-)
+from ruleweave_gnn.aggregation import mix_and_project
+from ruleweave_keras import GraphLayer, GraphTensors, States, Tensor, looped, normalized, propagate
 
 
 @keras.saving.register_keras_serializable("ruleweave")
@@ -29,5 +21,6 @@ class GCN(GraphLayer):
         self.bias = self.vector("bias", self.units)
 
     def call(self, states: States, graph: GraphTensors) -> Tensor:
-        messages = project(states, self.kernel)
-        return self.activation(propagate(messages, normalized(looped(graph))) + self.bias)
+        links = normalized(looped(graph))
+        mixed = mix_and_project(lambda rows: propagate(rows, links), states, self.kernel)
+        return self.activation(mixed + self.bias)

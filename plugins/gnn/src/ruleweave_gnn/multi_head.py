@@ -5,7 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from ruleweave_keras import Edges, GraphLayer, Tensor, propagate, softmax
+from ruleweave_keras import Edges, GraphLayer, Tensor, dropout, propagate, softmax
 
 
 class MultiHead(GraphLayer):
@@ -24,12 +24,21 @@ class MultiHead(GraphLayer):
         super().__init__(units, **kwargs)
         if heads < 1 or units % heads:
             raise ValueError(f"units ({units}) must be a multiple of heads ({heads})")
-        self.heads, self.depth = heads, units // heads
-        self.dropout = keras.layers.Dropout(attention_dropout, dtype="float32")
+        if not 0 <= attention_dropout < 1:
+            raise ValueError(
+                f"attention_dropout must be from 0 to below 1, not {attention_dropout}"
+            )
+        self.heads, self.depth, self.attention_dropout = heads, units // heads, attention_dropout
+        self.seeds = keras.random.SeedGenerator() if attention_dropout else None
 
     def split(self, rows: Tensor) -> Tensor:
         """Turn [rows, units] into [rows, heads, depth]."""
         return ops.reshape(rows, (-1, self.heads, self.depth))
+
+    def by_head(self, vectors: Tensor) -> Tensor:
+        """Return the [units, heads] matrix that takes each head's dot with its own vector."""
+        own = ops.eye(self.heads, dtype=self.compute_dtype)[:, None]
+        return ops.reshape(ops.expand_dims(vectors, 2) * own, (self.units, self.heads))
 
     def weigh(self, links: Edges, scores: Tensor) -> Edges:
         """Weigh edges by the softmax of their [edges, heads] scores within each receiver."""
@@ -37,5 +46,6 @@ class MultiHead(GraphLayer):
 
     def combine(self, values: Tensor, links: Edges, training: bool) -> Tensor:
         """Sum [nodes, units] values along edges, each head by its own weights."""
-        links = links._replace(weights=self.dropout(links.weights, training=training))
-        return ops.reshape(propagate(self.split(values), links), (-1, self.units))
+        weights = dropout(links.weights, self.attention_dropout if training else 0.0, self.seeds)
+        summed = propagate(self.split(values), links._replace(weights=weights))
+        return ops.reshape(summed, (-1, self.units))

@@ -1,0 +1,20 @@
+"""Telling XLA what to fuse into one loop, and what not to."""
+
+from typing import Any
+
+import tensorflow as tf
+from tensorflow.compiler.tf2xla.python import xla
+
+from ruleweave_keras.tensors import Tensor
+
+fused = tf.function(jit_compile=True, autograph=False)
+
+
+def kept(values: Tensor) -> Tensor:
+    """Make XLA store values once, rather than work them out again wherever they are read."""
+    return barrier(values)[0]
+
+
+@tf.custom_gradient
+def barrier(*values: Tensor) -> tuple[Any, Any]:
+    return xla.optimization_barrier(*values), lambda *upstream: upstream

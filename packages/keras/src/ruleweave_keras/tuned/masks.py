@@ -1,0 +1,40 @@
+"""Dropout that stores no mask, and calls no generator."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from ruleweave_keras.tensors import Tensor
+from ruleweave_keras.tuned.fusion import fused, kept
+
+
+def dropout(values: Tensor, rate: float, seed: Tensor) -> Tensor:
+    """Drop by a hash of each place, which fuses with its neighbours as a generator cannot."""
+
+    @tf.custom_gradient
+    def dropped(values: Tensor) -> tuple[Tensor, Any]:
+        return _masked(values, rate, seed), lambda upstream: _masked(upstream, rate, seed)
+
+    return dropped(values)
+
+
+@fused
+def _masked(values: Tensor, rate: float, seed: Tensor) -> Tensor:
+    places = tf.range(values.shape[0])
+    for size in values.shape[1:]:
+        places = places[..., None] * size + tf.range(size)
+    return spared(values, places, rate, seed)
+
+
+def spared(values: Tensor, places: Tensor, rate: float, seed: Tensor) -> Tensor:
+    first, second = tf.unstack(tf.cast(seed, tf.uint32))
+    bits = _mixed(_mixed(tf.cast(places, tf.uint32)) ^ kept(_mixed(_mixed(first) + second)))
+    spared = bits >= tf.constant(int(rate * 2**32), tf.uint32)
+    return tf.where(spared, values * (1 / (1 - rate)), tf.zeros((), values.dtype))
+
+
+def _mixed(bits: Tensor) -> Tensor:
+    """Wellons's lowbias32, a bijection in which each input bit flips half of the output's."""
+    for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B), (16, 1)):
+        bits = (bits ^ tf.bitwise.right_shift(bits, shift)) * tf.constant(factor, tf.uint32)
+    return bits
