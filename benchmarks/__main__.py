@@ -2,11 +2,12 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("rules",)
+SUITES = ("rules", "accuracy", "speed")
 
 parser = argparse.ArgumentParser(prog="nox -s bench --", description="Print Markdown tables.")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {SUITES}; all by default")
 parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the data sets")
+parser.add_argument("--peers", type=Path, default=Path(".cache/peers"), help="their environment")
 parser.add_argument("--seeds", type=int, default=10)
 parser.add_argument("--only", default="", help="run just the cases whose names match this")
 arguments = parser.parse_args()
