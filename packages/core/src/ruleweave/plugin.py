@@ -14,6 +14,8 @@ _COMMANDS = {
     "run": "Train, evaluate and write a run folder.",
     "check": "Validate an experiment, and audit its data against its rules.",
     "predict": "Apply a saved run to new data.",
+    "explain": "Show the rules, neighbours and features behind one prediction.",
+    "infer": "Reason with rules alone, in any direction.",
     "plugins": "List what is installed, and what is broken.",
 }
 

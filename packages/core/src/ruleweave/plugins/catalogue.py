@@ -3,7 +3,7 @@
 from ruleweave.errors import UserError
 
 FOLDERS: dict[str, dict[str, tuple[str, ...]]] = {
-    "packages/keras": {"task": ("predict",), "model": ("mlp",)},
+    "packages/keras": {"task": ("predict",), "model": ("mlp", "cnn")},
     "packages/testing": {"command": ("new-plugin",)},
     "plugins/gnn": {
         "layer": (
