@@ -9,6 +9,7 @@ from .experiment.running import run as run
 from .experiment.runs import Run as Run
 from .experiment.runs import load as load
 from .experiment.sources import read as read
+from .explain import Explanation as Explanation
 from .graph.column import Column as Column
 from .graph.graph import EdgeSet as EdgeSet
 from .graph.graph import Graph as Graph

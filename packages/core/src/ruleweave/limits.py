@@ -10,14 +10,22 @@ class Limits(Options):
 
     groundings: PositiveInt = 20_000_000
     """Groundings of one rule or quantifier."""
+    sample: PositiveInt = 1_000_000
+    """Groundings that training draws from a rule that has more than `groundings`."""
     states: PositiveInt = 2**22
     """Combinations of predicted classes that one grounding, or exact enumeration, weighs."""
     values: PositiveInt = 400_000_000
     """Values in one tensor of a rule's loss: its groundings times those combinations."""
+    cells: PositiveInt = 256
+    """Predicted cells of one grounding whose exact probability needs a decision diagram."""
     nesting: PositiveInt = 100
     """Depth of a formula. A chain of one operator is flat."""
     nodes: PositiveInt = 1_000_000
-    """Size of one rule once its derived predicates are written out."""
+    """Size of one rule or program when written out, and of its decision diagrams."""
+    steps: PositiveInt = 1_000_000
+    """Steps of resolution in grounding a ProbLog program."""
+    repair_seconds: PositiveInt = 60
+    """Time to search for the most probable predictions that satisfy the hard rules."""
 
 
 DEFAULT_LIMITS = Limits()

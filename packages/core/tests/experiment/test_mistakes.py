@@ -19,7 +19,6 @@ MISTAKES = [
     ("e.yaml", "[x]", "[]", ["no column to predict from"]),
     ("e.yaml", "same: cites", "same: cite", ["e.yaml:11:12: no predicate 'cite'", "^^^^"]),
     ("e.yaml", RULE, "label(X, lo)", ["'lo' is not a value of 'label'", "Did you mean 'low'?"]),
-    ("e.yaml", "same:", "same [hard]:", ["[hard] is a guarantee"]),
     ("e.yaml", f"same: {RULE}", "few [hard]: x(X) < 9", ["breaks the hard rule 'few'", "X=e; X=f"]),
     ("e.yaml", "model: plain", "model: plane", ["e.yaml:8: model", "Did you mean 'plain'?"]),
     ("e.yaml", "model: plain", "model: plain\nmodel: x", ["e.yaml:9", "given twice"]),

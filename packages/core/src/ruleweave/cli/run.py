@@ -56,7 +56,9 @@ def summarize(run: "rw.Run") -> None:
         header = ["rule", "groundings", *(["held without rules"] if baseline else []), "holds", ""]
         table(header, [_rule_row(name, entry) for name, entry in rules.items()])
         if baseline and metrics[split or "val"] and not metrics.get("training", {}).get("strength"):
-            say("The rules did not help, so the model is the one trained without them.")
+            say("The rules did not help in training, so the model is the one trained without them.")
+        for target, count in metrics.get("repair", {}).get("changed", {}).items():
+            say(f"To satisfy the hard rules, repair changed {count:,} prediction(s) of {target}.")
         say()
     say(f"Report: {run.path and run.path / 'report.html'}")
 
@@ -64,7 +66,9 @@ def summarize(run: "rw.Run") -> None:
 def _rule_row(name: str, entry: Mapping[str, Any]) -> list[str]:
     audits = [each for each in (entry.get("without_rules"), entry) if each]
     shares = [f"{each['satisfaction']:.1%}" if entry["groundings"] else "-" for each in audits]
-    note = "contradicted by the data, so not used" if entry.get("contradicted") else ""
+    note = "contradicted by the data" if entry.get("contradicted") else ""
+    if note:
+        note += ", yet guaranteed" if entry["weight"] == "hard" else ", so not used"
     return [name, f"{entry['groundings']:,}", *shares, note]
 
 

@@ -8,13 +8,14 @@ from ruleweave.errors import UserError
 from ruleweave.experiment.experiment import Experiment
 from ruleweave.graph.features import fit_encodings
 from ruleweave.graph.graph import Graph, Split
-from ruleweave.graph.hiding import past
+from ruleweave.graph.hiding import for_training, past, without_held_out_edges
 from ruleweave.graph.labels import declare_targets, labels_of
 from ruleweave.graph.schema import Schema, Target
 from ruleweave.graph.splits import Fold, split_rows
 from ruleweave.graph.transforms import subgraph
 from ruleweave.logic.checking import typecheck
 from ruleweave.logic.typed import Program, learned_cells
+from ruleweave.repair.guarantee import check_rules
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class Dataset:
     @property
     def schema(self) -> Schema:
         return self.program.schema
+
+    def visible(self) -> Graph:
+        """Return the graph with no held-out label or edge."""
+        return for_training(without_held_out_edges(self.graph, self.schema), self.schema)
 
 
 def prepare(experiment: Experiment, fold: Fold | None = None) -> Dataset:
@@ -41,6 +46,7 @@ def prepare(experiment: Experiment, fold: Fold | None = None) -> Dataset:
     if schema.targets:
         schema = fit_encodings(schema, subgraph(graph, past(graph)))
     program = typecheck(experiment.theory, schema, experiment.limits)
+    check_rules(program, graph)
     taught = {(c.set, c.column) for rule in program.rules for c in learned_cells(rule.formula)}
     for target in schema.targets:
         training = np.asarray(graph.sets[target.set].split == Split.TRAIN)

@@ -12,7 +12,7 @@ from ruleweave.experiment.dataset import Dataset
 from ruleweave.experiment.task import Score
 from ruleweave.graph.graph import Split
 from ruleweave.graph.labels import labels_of
-from ruleweave.graph.predictions import Predictions
+from ruleweave.graph.predictions import Predictions, decide
 from ruleweave.graph.schema import Schema, Target
 
 sklearn = lazy_loader.load("sklearn")  # A mistake should not wait for it.
@@ -34,16 +34,20 @@ class Labelled:
     main: str
     commonest: int
 
+    def answers(self, predictions: Predictions) -> NDArray[Any]:
+        """Return the predicted class or number of each row."""
+        return decide(self.target, predictions).values[self.rows].astype(self.truth.dtype)
+
     def report(self, predictions: Predictions) -> dict[str, float]:
-        """Return every metric that is defined on these rows."""
+        """Return every metric that is defined on these rows. Repair changes no probability."""
         predicted, truth = predictions[self.target.key][self.rows], self.truth
+        chosen = self.answers(predictions)
         if self.target.kind == "number":
-            errors = predicted[:, 0] - truth
+            errors = chosen - truth
             found = {"rmse": np.sqrt(np.mean(errors**2)), "mae": np.abs(errors).mean()}
             if np.ptp(truth):
-                found["r2"] = sklearn.metrics.r2_score(truth, predicted[:, 0])
+                found["r2"] = sklearn.metrics.r2_score(truth, chosen)
         else:
-            chosen = predicted.argmax(axis=1)
             found = {
                 "accuracy": np.mean(chosen == truth),
                 "macro_f1": sklearn.metrics.f1_score(

@@ -21,6 +21,8 @@ class Provenance(Options):
     """The version of each distribution that took part."""
     components: dict[str, str] = Field(default_factory=dict)
     """The distribution behind each `kind/name` that loading the model needs."""
+    fingerprint: str | None = None
+    """A hash of the data, by which `explain` tells that it has changed."""
 
 
 class ExperimentOptions(Options):

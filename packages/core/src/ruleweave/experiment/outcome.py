@@ -6,11 +6,14 @@ from typing import Any, Self
 
 from ruleweave.experiment.dataset import Dataset
 from ruleweave.experiment.experiment import Experiment
-from ruleweave.experiment.metrics import held_out_metrics
+from ruleweave.experiment.metrics import held_out_metrics, title
 from ruleweave.experiment.task import Fit
 from ruleweave.graph.graph import Graph
-from ruleweave.graph.predictions import Predictions, with_predictions
+from ruleweave.graph.predictions import Predictions, changed, with_predictions
 from ruleweave.logic.auditing import RuleAudit, audit
+from ruleweave.logic.typed import Program
+from ruleweave.repair.guarantee import hard_rules, repair
+from ruleweave.repair.reading import narrowed
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,8 @@ class Outcome:
     """A trained model's predictions, and how they fare against held-out labels and the rules.
 
     Attributes:
+        graph: The data as the task saw it.
+        predictions: The model's, repaired to satisfy the hard rules.
         rules: The audit of the predictions.
         rules_before: The audit of `fit.baseline`, on the same groundings; empty without one.
         metrics: The contents of `metrics.json`.
@@ -25,6 +30,7 @@ class Outcome:
 
     experiment: Experiment
     dataset: Dataset
+    graph: Graph
     fit: Fit
     predictions: Predictions
     rules: Mapping[str, RuleAudit]
@@ -33,29 +39,50 @@ class Outcome:
 
     @classmethod
     def of(cls, experiment: Experiment, dataset: Dataset, graph: Graph, fit: Fit) -> Self:
-        """Assess a fit on `graph`, which is the data as the task saw it."""
+        """Repair and assess a fit's predictions for `graph`."""
 
-        def audited(predictions: Predictions) -> dict[str, RuleAudit]:
+        def audited(predictions: Predictions, program: Program) -> dict[str, RuleAudit]:
             predicted = with_predictions(graph, dataset.schema, predictions)
-            return audit(dataset.program, predicted, experiment.limits)
+            return audit(program, predicted, experiment.limits)
 
-        predictions = fit.model.predict_graph(graph)
-        rules, before = audited(predictions), audited(fit.baseline) if fit.baseline else {}
+        program, own = dataset.program, fit.model.predict_graph(graph)
+        predictions = repair(program, graph, own, experiment.limits)
+        rules = audited(predictions, program)
+        before = audited(fit.baseline, program) if fit.baseline else {}
         metrics = held_out_metrics(dataset, predictions)
         if fit.baseline:
             metrics["without_rules"] = held_out_metrics(dataset, fit.baseline)
         metrics["rules"] = {name: _rule_entry(rules[name], before.get(name), fit) for name in rules}
+        if hard := hard_rules(program):
+            counts = _changes(dataset, predictions)
+            metrics["repair"] = {"changed": counts, "before": held_out_metrics(dataset, own)}
+            for name, found in audited(own, narrowed(program, hard)).items():
+                assert not rules[name].violations, f"repair left {name!r} broken"
+                metrics["rules"][name]["before_repair"] = _record(found)
         if fit.chosen:
             metrics["training"] = {"strength": fit.chosen.strength, "epoch": fit.chosen.epoch}
-        return cls(experiment, dataset, fit, predictions, rules, before, metrics)
+        return cls(experiment, dataset, graph, fit, predictions, rules, before, metrics)
+
+
+def _changes(dataset: Dataset, predictions: Predictions) -> dict[str, int]:
+    """Count the marks in predictions.csv, which leaves out the reverses of a symmetric set."""
+    return {
+        title(t, dataset.schema): int(
+            marks[: getattr(dataset.graph.sets[t.set], "listed", None)].sum()
+        )
+        for t in dataset.schema.targets
+        if (marks := changed(t, predictions)) is not None
+    }
+
+
+def _record(found: RuleAudit) -> dict[str, Any]:
+    return {"satisfaction": found.satisfaction, "violations": found.violations}
 
 
 def _rule_entry(after: RuleAudit, before: RuleAudit | None, fit: Fit) -> dict[str, Any]:
     entry = after.summary()
     if before:
-        entry["without_rules"] = {
-            key: before.summary()[key] for key in ("satisfaction", "violations")
-        }
+        entry["without_rules"] = _record(before)
     if evidence := fit.evidence.get(after.rule.name):
         if after.rule.weight == "learn":
             entry["weight"] = evidence.weight

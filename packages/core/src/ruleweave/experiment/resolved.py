@@ -8,6 +8,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from ruleweave.experiment.experiment import Experiment
+from ruleweave.experiment.fingerprint import fingerprint
 from ruleweave.experiment.options import FORMAT, Provenance
 from ruleweave.experiment.validation import Choice
 from ruleweave.plugins import installed
@@ -31,6 +32,7 @@ def resolved(experiment: Experiment, out: Path) -> dict[str, Any]:
             key: owners[key].distribution
             for key in (f"{each.component.kind}/{each.name}" for each in (task, model))
         },
+        fingerprint=fingerprint(experiment.graph),
     )
     settings = {
         "ruleweave": provenance.model_dump(),

@@ -61,4 +61,4 @@ def run(
                 (new / name).write_text(text, encoding="utf-8")
             write_tables(tables, table_paths(new / folder.PREDICTIONS, schema))
             fit.model.save(new / folder.MODEL)
-    return Run(path, stored, schema, outcome.metrics, tables, fit.model)
+    return Run(path, stored, schema, outcome.metrics, tables, fit.model, outcome.graph)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,10 @@ import pandas as pd
 
 from ruleweave.errors import UserError
 from ruleweave.experiment import folder
+from ruleweave.experiment.dataset import prepare
 from ruleweave.experiment.document import Document
+from ruleweave.experiment.experiment import load_experiment
+from ruleweave.experiment.fingerprint import fingerprint
 from ruleweave.experiment.options import FORMAT, Provenance
 from ruleweave.experiment.sources import read_new
 from ruleweave.experiment.tables import (
@@ -21,11 +25,20 @@ from ruleweave.experiment.tables import (
     write_tables,
 )
 from ruleweave.experiment.task import Model
+from ruleweave.explain import Explanation, explain, find_subject
 from ruleweave.files import read_text
 from ruleweave.graph.features import encode
+from ruleweave.graph.graph import Graph
+from ruleweave.graph.predictions import Predictions
 from ruleweave.graph.schema import Schema
 from ruleweave.io.results import read_csv
+from ruleweave.limits import Limits
+from ruleweave.logic.checking import typecheck
+from ruleweave.logic.parser import parse
+from ruleweave.logic.source import Source
+from ruleweave.logic.typed import Program
 from ruleweave.plugins import installed
+from ruleweave.repair.guarantee import check_data, repair
 
 
 class Run:
@@ -46,9 +59,10 @@ class Run:
         metrics: Mapping[str, Any],
         tables: Mapping[str, pd.DataFrame] | None = None,
         model: Model | None = None,
+        graph: Graph | None = None,
     ) -> None:
         self.path, self.settings, self.schema, self.metrics = path, settings, schema, metrics
-        self._tables, self._model = tables, model
+        self._tables, self._model, self._graph = tables, model, graph
 
     def __repr__(self) -> str:
         return f"Run({str(self.path) if self.path else ''!r}, test={self.metrics.get('test')})"
@@ -92,6 +106,8 @@ class Run:
     ) -> pd.DataFrame:
         """Apply the model to new data, and return the table of the first set that has a target.
 
+        The predictions are the most probable that satisfy every hard rule.
+
         Args:
             data: A `Graph`; a `data:` block, as a dict or in a YAML file; or, if the model reads
                 one table, a DataFrame or its path. Targets and splits may be absent.
@@ -100,8 +116,8 @@ class Run:
         """
         if out is not None and not force:
             refuse_to_overwrite(table_paths(Path(out), self.schema), self.schema)
-        graph = encode(read_new(data, self.schema, self.settings["data"]), self.schema)
-        tables = prediction_tables(graph, self.schema, self.model.predict_graph(graph))
+        graph = self._read(data)
+        tables = prediction_tables(graph, self.schema, self._predict(graph))
         if out is not None:
             with folder.beside(Path(out)) as scratch:
                 paths = table_paths(scratch / Path(out).name, self.schema)
@@ -110,6 +126,56 @@ class Run:
                     path.replace(Path(out).with_name(path.name))
         first = self.schema.targets[0].set
         return typed(tables[first], first, self.schema)
+
+    def explain(self, id: object, target: str | None = None, *, data: Any = None) -> Explanation:
+        """Return the groundings, neighbours and features behind one prediction.
+
+        Args:
+            id: The row's `id` in the predictions.
+            target: The predicted column, if not the first that has this id.
+            data: What `predict` takes. By default, the data of the run, which must be unchanged.
+        """
+        graph = self._own_graph() if data is None else self._read(data)
+        subject = find_subject(graph, self.schema, str(id), target)
+        predictions = self._predict(graph)
+        return explain(subject, self.model, graph, self._program, predictions, self._limits)
+
+    @cached_property
+    def _limits(self) -> Limits:
+        return Limits.model_validate(self.settings["limits"])
+
+    @cached_property
+    def _program(self) -> Program:
+        texts = (Source(text, f"rules.{n}") for n, text in enumerate(self.settings["rules"]))
+        return typecheck(parse(texts, self._limits), self.schema, self._limits)
+
+    def _read(self, data: Any) -> Graph:
+        return encode(read_new(data, self.schema, self.settings["data"]), self.schema)
+
+    def _predict(self, graph: Graph) -> Predictions:
+        check_data(self._program, graph, self._limits)
+        return repair(self._program, graph, self.model.predict_graph(graph), self._limits)
+
+    def _own_graph(self) -> Graph:
+        """Return the data as the task saw it, read again if this run came from its folder."""
+        if self._graph is None:
+            assert self.path is not None
+            advice = "Pass the data with --data, or `data=` in Python."
+            try:
+                experiment = load_experiment(Document.of(self.path / folder.SETTINGS), False)
+            except UserError as error:
+                raise UserError(
+                    f"{self.path}: the data of this run has moved, or was not in files. "
+                    f"{advice}\n{error}"
+                ) from error
+            stored = self.settings["ruleweave"].get("fingerprint")
+            if stored and stored != fingerprint(experiment.graph):
+                raise UserError(
+                    f"{self.path}: the data has changed since this run, so its predictions may "
+                    f"have too. {advice}"
+                )
+            self._graph = encode(prepare(experiment).visible(), self.schema)
+        return self._graph
 
 
 def load(path: str | PathLike[str]) -> Run:

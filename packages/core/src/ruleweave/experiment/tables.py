@@ -1,6 +1,6 @@
 """Predictions as tables in the user's own ids and values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,10 +8,11 @@ from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ruleweave.errors import UserError
 from ruleweave.graph.graph import Graph
-from ruleweave.graph.predictions import Predictions, decide
+from ruleweave.graph.predictions import Predictions, chances, changed, decide
 from ruleweave.graph.schema import Schema, Target
 from ruleweave.io.results import read_csv, write_csv
 from ruleweave.names import is_number
@@ -24,13 +25,7 @@ def prediction_tables(
     columns: dict[str, dict[str, Any]] = {}
     for target in schema.targets:
         table = columns.setdefault(target.set, _keys(graph, target.set))
-        predicted = predictions[target.key][: len(table["id"])]
-        if target.kind == "number":
-            table[target.name] = predicted[:, 0]
-            continue
-        table[target.name] = decide(target, predicted).spelled()
-        chance = predicted[:, 1] if target.kind == "boolean" else predicted.max(axis=1)
-        table[_chance_column(target)] = chance
+        table |= {name: cells[: len(table["id"])] for name, cells in _columns(target, predictions)}
     return {name: pd.DataFrame(table) for name, table in columns.items()}
 
 
@@ -38,8 +33,11 @@ def typed(table: pd.DataFrame, name: str, schema: Schema) -> pd.DataFrame:
     """Give the written table of one set Python's types: numbers, and `bool` for true and false."""
     table = table.astype({"id": str})
     for target in (each for each in schema.targets if each.set == name):
+        if guaranteed := _repair_column(target) in table:
+            table[_repair_column(target)] = table[_repair_column(target)] == "true"
         if target.kind == "number":
-            table[target.name] = table[target.name].astype(np.float32)
+            # A float32 could round a number back over its bound.
+            table[target.name] = table[target.name].astype(np.float64 if guaranteed else np.float32)
             continue
         table[_chance_column(target)] = table[_chance_column(target)].astype(np.float32)
         if [label.casefold() for label in target.labels] == ["false", "true"]:
@@ -64,10 +62,11 @@ def refuse_to_overwrite(paths: Mapping[str, Path], schema: Schema) -> None:
         if not path.exists() or (path.is_file() and not path.stat().st_size):
             continue
         wanted = ["id", "source", "target"][: 3 if schema.sets[name].ends else 1]
-        for target in (each for each in schema.targets if each.set == name):
+        for target in (targets := [each for each in schema.targets if each.set == name]):
             wanted += [target.name, _chance_column(target)][: 1 if target.kind == "number" else 2]
         with suppress(UserError):
-            if [*read_csv(path).columns] == wanted:
+            marks = [*map(_repair_column, targets)]
+            if [column for column in read_csv(path).columns if column not in marks] == wanted:
                 continue
         raise UserError(f"{path} exists. Choose another file, or replace it with --force.")
 
@@ -88,6 +87,23 @@ def _keys(graph: Graph, name: str) -> dict[str, Any]:
         "source": graph.nodes[edges.source].ids[senders],
         "target": graph.nodes[edges.target].ids[receivers],
     }
+
+
+def _columns(target: Target, predictions: Predictions) -> Iterator[tuple[str, NDArray[Any]]]:
+    answers, predicted = decide(target, predictions), predictions[target.key]
+    repaired = changed(target, predictions)
+    if target.kind == "number":
+        yield target.name, predicted[:, 0] if repaired is None else answers.values
+    else:
+        yield target.name, answers.spelled()
+        boolean = target.kind == "boolean"
+        yield _chance_column(target), predicted[:, 1] if boolean else chances(target, predictions)
+    if repaired is not None:
+        yield _repair_column(target), np.where(repaired, "true", "false")
+
+
+def _repair_column(target: Target) -> str:
+    return f"{target.name}_repaired"
 
 
 def _chance_column(target: Target) -> str:

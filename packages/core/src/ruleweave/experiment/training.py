@@ -8,10 +8,10 @@ from ruleweave.experiment.metrics import over_folds, validator
 from ruleweave.experiment.outcome import Outcome
 from ruleweave.experiment.task import Job
 from ruleweave.graph.features import encode
-from ruleweave.graph.hiding import for_training, past, without_held_out_edges
+from ruleweave.graph.hiding import past, without_held_out_edges
 from ruleweave.graph.splits import Fold
 from ruleweave.graph.transforms import subgraph
-from ruleweave.logic.auditing import RuleAudit, audit
+from ruleweave.repair.guarantee import check_data, check_satisfiable
 
 
 def train(experiment: Experiment) -> Outcome:
@@ -34,22 +34,15 @@ def _train(experiment: Experiment, fold: Fold | None) -> Outcome:
 
 def job_of(experiment: Experiment, dataset: Dataset) -> Job:
     """Return what the task may see of a dataset."""
-    for rule in dataset.program.rules:
-        if rule.weight == "hard" and rule.learned:
-            raise rule.span.error(
-                "[hard] is a guarantee, which `run` cannot give for a rule about a target. "
-                "Give this rule a weight, such as [5]."
-            )
-    data = without_held_out_edges(dataset.graph, dataset.schema)
-    graph = encode(for_training(data, dataset.schema), dataset.schema)
-    for found in audit(dataset.program, graph, experiment.limits).values():
-        _refuse_if_broken(found)
+    graph = encode(dataset.visible(), dataset.schema)
+    check_data(dataset.program, graph, experiment.limits)
+    check_satisfiable(dataset.program, graph, experiment.limits)
     program = dataset.program.compact()
 
     assert experiment.model is not None
     assert experiment.task is not None
     return Job(
-        subgraph(graph, past(data)),
+        subgraph(graph, past(without_held_out_edges(dataset.graph, dataset.schema))),
         graph,
         program,
         str(experiment.theory),
@@ -59,11 +52,3 @@ def job_of(experiment: Experiment, dataset: Dataset) -> Job:
         experiment.limits,
         validator(dataset),
     )
-
-
-def _refuse_if_broken(found: RuleAudit) -> None:
-    if found.rule.weight == "hard" and found.violations:
-        raise found.rule.span.error(
-            f"the data breaks the hard rule {found.rule.name!r} in {found.violations:,} "
-            f"grounding(s), whatever is predicted: {found.cases()}."
-        )

@@ -14,14 +14,47 @@ Predictions: TypeAlias = Mapping[str, NDArray[np.float32]]
 """A [rows, width] array by each target's `key`. `Target` says what its columns are."""
 
 
-def decide(target: Target, predicted: NDArray[np.float32]) -> Column:
-    """Return the most probable class, or the number, for each row."""
+class Repaired(dict[str, NDArray[np.float32]]):
+    """A model's own predictions, with the `answers` that hard rules leave for some targets."""
+
+    def __init__(
+        self, predictions: Predictions, answers: Mapping[str, NDArray[np.float64]]
+    ) -> None:
+        super().__init__(predictions)
+        self.answers = answers
+
+
+def decide(target: Target, predictions: Predictions) -> Column:
+    """Return each row's answer: as repaired, or else the most probable class or the number."""
+    if isinstance(predictions, Repaired) and target.key in predictions.answers:
+        return Column(target.kind, predictions.answers[target.key], target.labels)
+    predicted = predictions[target.key]
     values = predicted[:, 0] if target.kind == "number" else predicted.argmax(axis=1)
     return Column(target.kind, values.astype(np.float64), target.labels)
+
+
+def unrepaired(target: Target, predictions: Predictions) -> NDArray[np.float64]:
+    """Return the model's own answers, as a CSV file gives them back: 0.1, not 0.10000000149."""
+    predicted = predictions[target.key]
+    own = predicted[:, 0].astype(str) if target.kind == "number" else predicted.argmax(axis=1)
+    return np.asarray(own, np.float64)
+
+
+def changed(target: Target, predictions: Predictions) -> NDArray[np.bool_] | None:
+    """Mark the rows that repair changed, or return `None` if no hard rule reads the target."""
+    if isinstance(predictions, Repaired) and target.key in predictions.answers:
+        return np.not_equal(predictions.answers[target.key], unrepaired(target, predictions))
+    return None
+
+
+def chances(target: Target, predictions: Predictions) -> NDArray[np.float32]:
+    """Return the model's probability for the class that each row is given."""
+    classes = decide(target, predictions).values.astype(np.int64)
+    return predictions[target.key][np.arange(len(classes)), classes]
 
 
 def with_predictions(graph: Graph, schema: Schema, predictions: Predictions) -> Graph:
     """Return the graph with each target's column replaced by what was predicted."""
     for target in schema.targets:
-        graph = graph.with_column(target.set, target.name, decide(target, predictions[target.key]))
+        graph = graph.with_column(target.set, target.name, decide(target, predictions))
     return graph

@@ -1,5 +1,5 @@
 """`report.html`: one offline page on what the rules did for a model."""
 
-from ruleweave.report.page import render
+import lazy_loader
 
-__all__ = ["render"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,11 +58,6 @@ class Comparison:
         change = self.after[metric] - self.before.get(metric, self.after[metric])
         return int(np.sign(-change if metric in _LOSSES else change))
 
-    def answers(self, predictions: Predictions) -> NDArray[Any]:
-        """Return the predicted class or number of each row."""
-        predicted = predictions[self.held.target.key][self.held.rows]
-        return predicted[:, 0] if self.numeric else np.asarray(predicted.argmax(axis=1))
-
     @cached_property
     def gains(self) -> NDArray[np.float64]:
         """How far each row's error fell: 1 if fixed and -1 if broken, or the squared error's."""
@@ -93,7 +87,7 @@ class Comparison:
         return self.direction() != 0 and self.paired_test[1] < _SIGNIFICANCE
 
     def _errors(self, predictions: Predictions) -> NDArray[np.float64]:
-        answers, truth = self.answers(predictions), self.held.truth
+        answers, truth = self.held.answers(predictions), self.held.truth
         return np.asarray((answers - truth) ** 2 if self.numeric else answers != truth, np.float64)
 
     def _fold_gains(self) -> NDArray[np.float64]:
@@ -111,7 +105,7 @@ class Comparison:
 def compare(outcome: Outcome) -> list[Comparison]:
     """Return each target that has test labels, then each that has validation labels."""
     dataset, found = outcome.dataset, []
-    baseline = (outcome.fit.baseline or {}) if rules_trained(outcome) else {}
+    baseline = (outcome.fit.baseline or {}) if rules_used(outcome) else {}
     for split, key, word in ((Split.TEST, "test", "test"), (Split.VAL, "val", "validation")):
         for held in labelled(dataset, split):
             name = title(held.target, dataset.schema)
@@ -132,8 +126,10 @@ def decisive(comparisons: Sequence[Comparison]) -> list[Comparison]:
     return [*first.values()]
 
 
-def rules_trained(outcome: Outcome) -> bool:
-    """Tell whether any rule had a part in the model that was kept."""
+def rules_used(outcome: Outcome) -> bool:
+    """Tell whether any rule had a part in the model that was kept, or repaired a prediction."""
+    if any(outcome.metrics.get("repair", {}).get("changed", {}).values()):
+        return True
     chosen = outcome.fit.chosen
     learned = any(each.rule.learned and each.groundings for each in outcome.rules.values())
     return learned and (chosen is None or chosen.strength > 0)

@@ -8,7 +8,7 @@ import numpy as np
 from ruleweave.experiment.outcome import Outcome
 from ruleweave.graph.graph import Split
 from ruleweave.graph.labels import labels_of
-from ruleweave.report.comparison import Comparison, rules_trained
+from ruleweave.report.comparison import Comparison, rules_used
 from ruleweave.report.wording import counted, names
 
 
@@ -20,7 +20,7 @@ class Headline(NamedTuple):
 def headline(outcome: Outcome, leading: Sequence[Comparison]) -> Headline:
     """Say what the rules did, given one comparison for each target that has held-out labels."""
     tested = [each for each in leading if each.split == "test"]
-    if not rules_trained(outcome):
+    if not rules_used(outcome):
         found = _unused(outcome)
     elif not outcome.fit.baseline:
         found = _without_baseline(outcome)
@@ -31,6 +31,9 @@ def headline(outcome: Outcome, leading: Sequence[Comparison]) -> Headline:
             "The effect of the rules is untested",
             "The model was trained without the rules and with them.",
         )
+    if count := sum(outcome.metrics.get("repair", {}).get("changed", {}).values()):
+        repaired = f"Repair then changed {counted(count, 'prediction')} to satisfy the hard rules."
+        found = Headline(found.title, f"{found.detail} {repaired}")
     if tested:
         return found
     caveat = (

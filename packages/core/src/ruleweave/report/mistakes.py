@@ -34,7 +34,7 @@ class Scatter(NamedTuple):
 
 def confusion(comparison: Comparison) -> Confusion:
     """Of too many classes, keep those with a part in the most mistakes."""
-    truth, answers = comparison.held.truth, comparison.answers(comparison.predictions)
+    truth, answers = comparison.held.truth, comparison.held.answers(comparison.predictions)
     names, wrong = comparison.classes, truth != answers
     present = np.union1d(truth, answers)
     kept = present
@@ -59,7 +59,7 @@ def scatter(comparison: Comparison) -> Scatter:
     """Plot predicted against actual numbers."""
     shown = np.random.default_rng(0).permutation(comparison.rows)[:_MOST_POINTS]
     truth = comparison.held.truth[shown]
-    answers = comparison.answers(comparison.predictions)[shown]
+    answers = comparison.held.answers(comparison.predictions)[shown]
     axes = chart("actual", "predicted", height=3.6)
     ends = min(truth.min(), answers.min()), max(truth.max(), answers.max())
     axes.plot(ends, ends, color=INK, linewidth=0.8)

@@ -3,14 +3,16 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ruleweave.experiment.outcome import Outcome
-from ruleweave.report import wording
+from ruleweave.report import reasons, wording
 from ruleweave.report.comparison import compare, decisive
 from ruleweave.report.curves import training
 from ruleweave.report.headline import headline
 from ruleweave.report.mistakes import confusion, scatter
 from ruleweave.report.picture import picture
+from ruleweave.report.repairs import repairs
 from ruleweave.report.rules import definitions, rule_records
 from ruleweave.report.settings import data_sets, settings
+from ruleweave.report.telling import telling
 from ruleweave.report.violations import worst_violations
 
 _MOST_TABLED = 40
@@ -36,6 +38,10 @@ def render(outcome: Outcome) -> str:
         rules=records,
         rule_count=len(outcome.rules),
         definitions=definitions(outcome),
+        folds=outcome.metrics.get("folds"),
+        repairs=repairs(outcome, leading),
+        telling=telling(outcome, leading),
+        reasons=reasons,
         training=training(outcome.fit),
         mistakes=[(each, scatter(each) if each.numeric else confusion(each)) for each in drawn],
         violations=[worst_violations(each, outcome) for each in broken[:_MOST_LISTED]],

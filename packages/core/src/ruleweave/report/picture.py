@@ -53,7 +53,7 @@ def picture(outcome: Outcome) -> Picture | None:
     starts = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
     total, own = sum(sizes.values()), starts[target.set] + np.arange(sizes[target.set])
     values, trained = np.full(total, np.nan), np.zeros(total, bool)
-    values[own] = decide(target, outcome.predictions[target.key]).values
+    values[own] = decide(target, outcome.predictions).values
     trained[own] = ~labels_of(graph, target).blank & (graph.sets[target.set].split == Split.TRAIN)
 
     links = _links(graph, starts, total)

@@ -1,17 +1,20 @@
 """Each rule's record: on the labels, on the predictions, and on the held-out rows it touches."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ruleweave.experiment.outcome import Outcome
+from ruleweave.graph.schema import Schema
+from ruleweave.limits import DEFAULT_LIMITS
 from ruleweave.logic.auditing import RuleAudit
-from ruleweave.logic.bindings import Index
+from ruleweave.logic.bindings import Bindings, Index
 from ruleweave.logic.evidence import Evidence
-from ruleweave.logic.typed import Cell, Entity, Ranging, learned_cells
-from ruleweave.report.comparison import Comparison, rules_trained
+from ruleweave.logic.typed import Cell, Edge, learned_cells
+from ruleweave.logic.world import World
+from ruleweave.report.comparison import Comparison, rules_used
 
 _MOST_RULES = 30
 
@@ -27,12 +30,16 @@ class Effect(NamedTuple):
 
 @dataclass(frozen=True)
 class RuleRecord:
-    """One rule. `before` is `None` unless there are two models to compare."""
+    """One rule. `before` is `None` unless there are two models to compare.
+
+    `unrepaired` has a hard rule's `satisfaction` and `violations` before repair.
+    """
 
     after: RuleAudit
     before: RuleAudit | None
     evidence: Evidence | None
     effects: Sequence[Effect]
+    unrepaired: Mapping[str, float] | None
 
     @property
     def contradicted_by(self) -> str | None:
@@ -50,12 +57,15 @@ def rule_records(outcome: Outcome, leading: Sequence[Comparison]) -> list[RuleRe
     audits = [*outcome.rules.values()]
     if len(audits) > _MOST_RULES:
         audits = sorted(audits, key=concern, reverse=True)[:_MOST_RULES]
-    baselines = outcome.rules_before if rules_trained(outcome) else {}
+    baselines = outcome.rules_before if rules_used(outcome) else {}
     records = []
     for after in audits:
         before = baselines.get(after.rule.name)
         effects = _effects(before, leading) if before else []
-        records.append(RuleRecord(after, before, evidence.get(after.rule.name), effects))
+        unrepaired = outcome.metrics["rules"][after.rule.name].get("before_repair")
+        records.append(
+            RuleRecord(after, before, evidence.get(after.rule.name), effects, unrepaired)
+        )
     return records
 
 
@@ -69,14 +79,19 @@ def definitions(outcome: Outcome) -> list[str]:
 def predicted_rows(found: RuleAudit, groundings: Index) -> dict[Cell, Index]:
     """Return the row of each predicted cell in some groundings.
 
-    A cell under an inner quantifier has no one row, and is left out.
+    A cell under an inner quantifier has no one row, nor has one of an edge that is absent or
+    repeated. They are left out.
     """
+    world = World(found.graph, Schema(sets={}), DEFAULT_LIMITS)
+    table = Bindings.start(
+        {v: rows[groundings] for v, rows in found.nodes.items()}, len(groundings)
+    )
     rows = {}
-    for cell in learned_cells(found.rule.formula):
-        if isinstance(cell.row, Entity):
-            rows[cell] = np.full(len(groundings), found.graph.nodes[cell.set].rows[cell.row.id])
-        elif isinstance(cell.row, Ranging) and cell.row in found.nodes:
-            rows[cell] = found.nodes[cell.row][groundings]
+    for cell in (each for each in learned_cells(found.rule.formula) if not table.unbound(each)):
+        if not isinstance(cell.row, Edge):
+            rows[cell] = world.rows(cell.row, table)
+        elif ((matches := world.matching(cell.row, table)).counts == 1).all():
+            rows[cell] = matches.pairs()[1]
     return rows
 
 

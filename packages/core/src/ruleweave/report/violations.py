@@ -8,12 +8,12 @@ import numpy as np
 from ruleweave.experiment.outcome import Outcome
 from ruleweave.graph.column import Column
 from ruleweave.graph.labels import labels_of
-from ruleweave.graph.predictions import decide
+from ruleweave.graph.predictions import chances, decide
 from ruleweave.graph.schema import Target
 from ruleweave.logic.auditing import RuleAudit
-from ruleweave.logic.typed import Cell, Entity, Ranging
+from ruleweave.logic.typed import Cell, Edge, Entity, Ranging
+from ruleweave.report import wording
 from ruleweave.report.rules import predicted_rows
-from ruleweave.report.wording import number
 
 _MOST_CASES = 5
 _MOST_CELLS = 6
@@ -48,12 +48,12 @@ def worst_violations(found: RuleAudit, outcome: Outcome) -> Violations:
         for cell, rows in predicted_rows(found, groundings).items()
         if (target := outcome.dataset.schema.target(cell.set, cell.column))
     ]
-    chances = [
-        outcome.predictions[target.key].max(axis=1)[rows]
+    sure = [
+        chances(target, outcome.predictions)[rows]
         for _, target, rows in cells
         if target.kind != "number"
     ]
-    confidence = np.min(chances, axis=0) if chances else np.zeros(len(groundings))
+    confidence = np.min(sure, axis=0) if sure else np.zeros(len(groundings))
     labels = {t.key: labels_of(outcome.dataset.graph, t) for _, t, _ in cells[:_MOST_CELLS]}
     cases: dict[tuple[tuple[str | None, int], ...], Case] = {}
     for at in np.argsort(-confidence, kind="stable")[:_CANDIDATES]:
@@ -63,21 +63,17 @@ def worst_violations(found: RuleAudit, outcome: Outcome) -> Violations:
             _reading(cell, target, rows[at], outcome, labels[target.key])
             for cell, target, rows in cells[:_MOST_CELLS]
         ]
-        sure = float(confidence[at]) if chances else None
-        cases.setdefault(nodes, Case(found.ids(groundings[at]), readings, sure))
+        least = float(confidence[at]) if sure else None
+        cases.setdefault(nodes, Case(found.ids(groundings[at]), readings, least))
         if len(cases) == _MOST_CASES:
             break
     return Violations(found, [*cases.values()])
 
 
 def _reading(cell: Cell, target: Target, row: int, outcome: Outcome, labels: Column) -> Reading:
-    assert isinstance(cell.row, Entity | Ranging)
-    argument = cell.row.id if isinstance(cell.row, Entity) else cell.row.spelling
-    predicted = decide(target, outcome.predictions[target.key][[row]])
-    label = None if np.isnan(labels.values[row]) else _spelled(labels, row)
-    return Reading(f"{target.name}({argument})", _spelled(predicted, 0), label)
-
-
-def _spelled(column: Column, row: int) -> str:
-    value = float(column.values[row])
-    return number(value) if column.kind == "number" else column.labels[int(value)]
+    nodes = cell.row.arguments if isinstance(cell.row, Edge) else (cell.row,)
+    named = (each for each in nodes if isinstance(each, Entity | Ranging))
+    arguments = ", ".join(each.id if isinstance(each, Entity) else each.spelling for each in named)
+    predicted = wording.cell(labels, decide(target, outcome.predictions).values[row])
+    label = None if np.isnan(value := labels.values[row]) else wording.cell(labels, value)
+    return Reading(f"{target.name}({arguments})", predicted, label)

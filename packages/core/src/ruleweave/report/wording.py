@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from ruleweave.graph.column import Column
+
 _METRICS = {
     "macro_f1": "macro F1",
     "roc_auc": "ROC AUC",
@@ -15,6 +17,11 @@ def number(value: float) -> str:
     """Give counts and large values in full, and small ones to three figures."""
     whole = isinstance(value, int) or 100 <= abs(value) < 1e12
     return (f"{value:,.0f}" if whole else f"{value:.3g}").replace("-", "−")
+
+
+def cell(column: Column, value: float) -> str:
+    """Spell a value of a column: a number, or the label of a class."""
+    return number(float(value)) if column.kind == "number" else column.labels[int(value)]
 
 
 def percent(share: float) -> str:

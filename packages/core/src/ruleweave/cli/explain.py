@@ -1,0 +1,51 @@
+"""`ruleweave explain`."""
+
+import json
+from pathlib import Path
+
+import click
+
+import ruleweave as rw
+from ruleweave.cli.terminal import say, table
+
+
+@click.command("explain")
+@click.argument("run", type=Path)
+@click.argument("id_", metavar="ID")
+@click.option("--target", metavar="COLUMN", help="Which prediction, if the row has several.")
+@click.option(
+    "--data",
+    type=Path,
+    metavar="NEW",
+    help="A table, or YAML with a data: block, if not the run's.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(run: Path, id_: str, target: str | None, data: Path | None, as_json: bool) -> None:
+    """Show the rules, neighbours and features behind the prediction of RUN for the row ID."""
+    loaded = rw.load(run)
+    found = loaded.explain(id_, target, data=data)
+    if as_json:
+        click.echo(json.dumps(found.as_dict(), indent=2))
+        return
+    _print(found)
+    others = [
+        t.name for t in loaded.schema.targets if t.set == found.set and t.name != found.target
+    ]
+    if others and target is None:
+        say(f"\nThe row's other predictions need --target: {', '.join(others)}.")
+
+
+def _print(found: "rw.Explanation") -> None:
+    from ruleweave.report import reasons  # Help should not wait for NumPy.
+
+    say(reasons.verdict(found))
+    if note := reasons.repair_note(found):
+        say(note)
+    for rule in found.rules:
+        say(f"\n{rule.text}")
+        for word, line in reasons.ground_lines(rule):
+            say(f"  {word:<9} {line}")
+    say(f"\n{reasons.influence_note(found)}")
+    for header, rows in reasons.influence_tables(found):
+        say()
+        table(header, rows, text_columns=2)

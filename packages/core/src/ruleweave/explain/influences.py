@@ -1,0 +1,98 @@
+"""The neighbours and features that matter to a prediction, under the user's own names."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ruleweave.explain.occlusion import Candidates, Occluder
+from ruleweave.graph.encoding import Encoding
+from ruleweave.graph.schema import Schema
+from ruleweave.logic.bindings import Index
+
+_MOST_SHOWN = 5
+_FARTHEST = 2
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A node that is `hops` away, with the model's output `without` it."""
+
+    set: str
+    id: str
+    hops: int
+    without: float
+
+
+@dataclass(frozen=True)
+class Feature:
+    """An input of a set, with the model's output `without` it in any row.
+
+    `value` is the cell of the explained row, if the feature is one of its columns.
+    """
+
+    set: str
+    name: str
+    value: str | None
+    without: float
+
+
+def neighbours(occluder: Occluder) -> list[Neighbour]:
+    """Return the nodes whose removal moves the prediction most."""
+    graph, hops = occluder.near.graph, occluder.near.hops
+    rings = [
+        [(name, row) for name, own in hops.items() for row in np.flatnonzero(own == hop).tolist()]
+        for hop in range(1, _FARTHEST + 1)
+    ]
+    nodes = [node for ring in rings for node in ring]
+    owners = {name: np.full(len(own), -1) for name, own in hops.items()}
+    for number, (name, row) in enumerate(nodes):
+        owners[name][row] = number
+    found = []
+    for number, without in occluder.strongest(Candidates([*map(len, rings)], nodes=owners)):
+        name, row = nodes[number]
+        found.append(Neighbour(name, graph.nodes[name].ids[row], int(hops[name][row]), without))
+    return found[:_MOST_SHOWN]
+
+
+def features(occluder: Occluder, schema: Schema) -> list[Feature]:
+    """Return the inputs whose blanking, in the whole neighbourhood, moves the prediction most."""
+    graph, subject = occluder.near.graph, occluder.near.subject
+    inputs: list[tuple[str, int]] = []
+    owners = {}
+    for name, rows in graph.sets.items():
+        if rows.features is None or not rows.features.size:
+            continue
+        sources = _sources(schema.sets[name].encoding)
+        present = np.unique(sources[np.asarray(abs(rows.features).sum(axis=0)) > 0])
+        places = len(inputs) + np.searchsorted(present, sources)
+        owners[name] = np.where(np.isin(sources, present), places, -1)
+        inputs += [(name, source) for source in present.tolist()]
+    found = []
+    for number, without in occluder.strongest(Candidates([len(inputs)], columns=owners))[
+        :_MOST_SHOWN
+    ]:
+        name, source = inputs[number]
+        key, is_column = _name(schema.sets[name].encoding, source)
+        value = None
+        if is_column and name == subject.target.set:
+            value = graph.column(name, key).take(np.array([subject.row])).spelled()[0]
+        found.append(Feature(name, key, value, without))
+    return found
+
+
+def _sources(encoding: Encoding) -> Index:
+    """Number the user's inputs in order, and return the one behind each encoded column."""
+    parts, start = [np.zeros(0, np.int64)], 0
+    for scaling in filter(None, (encoding.matrix, encoding.scaling)):
+        parts.append(start + np.append(np.arange(scaling.columns), scaling.gaps).astype(np.int64))
+        start += scaling.columns
+    widths = [*map(len, encoding.classes.values()), len(encoding.ids)]
+    return np.concatenate([*parts, np.repeat(start + np.arange(len(widths)), widths)])
+
+
+def _name(encoding: Encoding, source: int) -> tuple[str, bool]:
+    """Name one of `_sources`, and tell whether it is a column of the table."""
+    if source < (matrix := encoding.matrix.columns if encoding.matrix else 0):
+        return f"features[{source}]", False
+    columns = [*encoding.numbers, *encoding.classes]
+    return (columns[source - matrix], True) if source - matrix < len(columns) else ("id", False)

@@ -1,0 +1,63 @@
+"""The exact optimum of a large problem, from those of the small parts where it is broken."""
+
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from ruleweave.logic.bindings import Index
+from ruleweave.repair.problem import Mask, Problem
+from ruleweave.repair.solvers import solve
+
+_PATIENCE = 30
+
+
+def optimise(problem: Problem, deadline: float) -> Mask:
+    """Return the values of the variables at the least cost.
+
+    Each cell starts at its cheapest class. Each round takes up the demands that are broken, and
+    solves the components that those taken up so far form. That is the optimum under fewer
+    demands, so once it breaks none it is the optimum under all.
+
+    Raises:
+        Infeasible, OutOfTime: With a part whose `names` are those of `problem`.
+    """
+    values, taken = np.zeros((2, len(problem)), bool)
+    values[problem.cheapest(problem.indicators)] = True
+    for rounds in count():
+        values = problem.completed(values)
+        if not (broken := problem.broken(values)).any():
+            break
+        taken |= broken
+        if rounds >= _PATIENCE:  # A change that runs down a long chain would take a round a link.
+            taken |= (problem.true | problem.false) & _sharing(problem.components, broken)
+        part = problem.relaxed(taken)
+        fresh = broken[np.searchsorted(problem.names, part.names)]
+        part = part.take(np.flatnonzero(_sharing(part.components, fresh)))
+        values[np.isin(problem.cell, part.cell, kind="table")] = False
+        values[np.searchsorted(problem.names, _in_time_order(part, deadline))] = True
+    return values
+
+
+def _in_time_order(part: Problem, deadline: float) -> Index:
+    """Name the indicators to choose. The cells of each moment choose before any later cell."""
+    own = part.indicators
+    if not len(own) or (part.moment[own] == part.moment[own[0]]).all():
+        return part.names[solve(part, deadline) & (part.cell >= 0)]
+    chosen = []
+    while len(own := part.indicators):
+        # Cells that have chosen have one indicator left, and an infinite moment.
+        components = part.components
+        np.minimum.at(next_ := np.full(len(part), np.inf), components[own], part.moment[own])
+        due = (part.cell >= 0) & (part.moment == next_[components])
+        values = solve(replace(part, cost=part.cost * due), deadline)
+        chosen.append(part.names[due & values])
+        moment = np.where(due, np.inf, part.moment)
+        going = _sharing(components, (part.cell >= 0) & (moment < np.inf))
+        part = replace(part, moment=moment).take(np.flatnonzero(going & (values | ~due)))
+    return np.concatenate(chosen)
+
+
+def _sharing(components: Index, marked: Mask) -> Mask:
+    """Mark every variable of the components that have a marked one."""
+    return np.asarray(np.bincount(components, marked) > 0)[components]

@@ -1,0 +1,92 @@
+"""What repair changed, target by target."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleweave.experiment.metrics import title
+from ruleweave.experiment.outcome import Outcome
+from ruleweave.explain import Subject
+from ruleweave.graph.labels import labels_of
+from ruleweave.graph.predictions import chances, changed, decide, unrepaired
+from ruleweave.graph.schema import Target
+from ruleweave.logic.bindings import Index
+from ruleweave.report.comparison import Comparison
+from ruleweave.report.wording import cell
+
+_MOST_CHANGES = 5
+
+
+class Change(NamedTuple):
+    """One row's answer before and after, and for a class the model's probability of each."""
+
+    id: str
+    before: str
+    after: str
+    chances: tuple[float, float] | None
+    label: str | None
+
+
+class Repairs(NamedTuple):
+    """One target's `count` changes in `rows` rows, and the `largest` of them.
+
+    Attributes:
+        scored: Its held-out rows, if it has any.
+        before: Their metric before repair.
+    """
+
+    name: str
+    count: int
+    rows: int
+    largest: list[Change]
+    scored: Comparison | None
+    before: float | None
+
+
+def repairs(outcome: Outcome, leading: Sequence[Comparison]) -> list[Repairs]:
+    """Return a record for each target that a hard rule reads."""
+    found, schema = [], outcome.dataset.schema
+    for target in schema.targets:
+        if (rows := largest_changes(outcome, target)) is None:
+            continue
+        scored = next((each for each in leading if each.held.target == target), None)
+        before = scored and scored.held.report(dict(outcome.predictions))[scored.metric]
+        largest = _changes(outcome, target, rows[:_MOST_CHANGES])
+        size = outcome.graph.sets[target.set]
+        total = getattr(size, "listed", None) or len(size)
+        found.append(Repairs(title(target, schema), len(rows), total, largest, scored, before))
+    return found
+
+
+def largest_changes(outcome: Outcome, target: Target) -> Index | None:
+    """Return the repaired rows of predictions.csv, from the one that the model most resisted."""
+    if (marks := changed(target, outcome.predictions)) is None:
+        return None
+    rows = np.flatnonzero(marks[: getattr(outcome.graph.sets[target.set], "listed", None)])
+    predicted = outcome.predictions[target.key][rows]
+    if target.kind == "number":
+        sizes = np.abs(decide(target, outcome.predictions).values[rows] - predicted[:, 0])
+    else:
+        sizes = predicted.max(axis=1) - chances(target, outcome.predictions)[rows]
+    return rows[np.argsort(-sizes, kind="stable")]
+
+
+def _changes(outcome: Outcome, target: Target, rows: Index) -> list[Change]:
+    labels, predicted = labels_of(outcome.dataset.graph, target), outcome.predictions[target.key]
+    before, after = (
+        unrepaired(target, outcome.predictions),
+        decide(target, outcome.predictions).values,
+    )
+    return [
+        Change(
+            Subject(target, row).id(outcome.graph),
+            cell(labels, before[row]),
+            cell(labels, after[row]),
+            None
+            if target.kind == "number"
+            else (predicted[row].max(), predicted[row, int(after[row])]),
+            None if np.isnan(label := labels.values[row]) else cell(labels, label),
+        )
+        for row in rows.tolist()
+    ]
