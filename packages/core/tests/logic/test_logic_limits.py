@@ -1,4 +1,5 @@
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from ruleweave import Graph, Schema, UserError, logic
 from ruleweave.graph.column import Column
 from ruleweave.graph.graph import EdgeSet, NodeSet
 from ruleweave.limits import DEFAULT_LIMITS, Limits
+from ruleweave.logic import fixpoint
 
 
 def network(size, senders=(), receivers=()):
@@ -72,11 +74,60 @@ def test_a_long_chain_passes_through_every_stage(semantics):
     assert train(text, chain(2), semantics.probability) == [0, 1]
 
 
+def star(degree):
+    spokes, hub = np.arange(1, degree + 1), np.zeros(degree)
+    return network(degree + 1, np.r_[spokes, hub], np.r_[hub, spokes])
+
+
+def grounded(text, graph, limits):
+    program = logic.typecheck(logic.parse(text), Schema.of(graph, ["good"]), limits)
+    return logic.ground(program, logic.compile_program(program, True, limits), graph, limits)[0]
+
+
 def test_two_hops_through_a_hub_are_counted_and_refused():
-    spokes, hub = np.arange(1, 100_001), np.zeros(100_000)
-    graph = network(100_001, np.r_[spokes, hub], np.r_[hub, spokes])
+    graph = star(100_000)
     with pytest.raises(UserError, match=r"(?s)10,000,100,000 groundings.*limits\.groundings.*far:"):
         logic.audit("far: link(X, Y) & link(Y, Z) -> good(Z).", graph)
+
+
+def test_training_samples_two_hops_through_a_hub_in_little_memory_and_says_so(caplog):
+    graph, text = star(100_000), "far: link(X, Y) & link(Y, Z) & good(X) -> good(Z)."
+    tracemalloc.start()
+    grounding = grounded(text, graph, Limits(sample=50_000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (grounding.groundings, grounding.sampled_from) == (50_000, 10_000_100_000)
+    assert "'far' has about 10,000,100,000 groundings" in caplog.text
+    assert peak < 100e6
+
+
+def test_a_sample_is_uniform_over_the_groundings_of_a_join_with_several_steps():
+    # Of the 2 · 300² walks of three hops, half start at the hub.
+    text, limits = "r: link(W, X) & link(X, Y) & link(Y, Z) -> W != 0.", Limits(groundings=20_000)
+    found = logic.audit(text, star(300), limits, sample=True)["r"]
+    assert found.summary()["sampled_from"] == pytest.approx(2 * 300**2, rel=0.1)
+    assert found.satisfaction == pytest.approx(0.5, abs=0.05)
+    assert len({*zip(*found.nodes.values(), strict=True)}) == found.groundings <= 20_000
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[hard]: link(X, Y) & link(Y, Z) -> good(Z).",
+        "node(X) -> exists Y, Z: link(X, Y) & link(Y, Z) & good(Z).",
+    ],
+)
+def test_a_hard_rule_and_the_group_of_a_quantifier_are_never_sampled(text):
+    with pytest.raises(UserError, match=r"limits\.groundings"):
+        logic.audit(text, star(100_000), sample=True)
+
+
+def test_a_hub_that_ties_cells_together_is_refused_by_name():
+    text = "link(X, Y) & good(X) -> exists Z: link(Y, Z) & good(Z)."
+    with pytest.raises(UserError, match=r"(?s)ties 300 predicted cells.*limits\.cells.*link"):
+        grounded(text, star(300), DEFAULT_LIMITS)
+    with pytest.raises(UserError, match=r"10,000,100,000 predicted cells.*limits\.groundings"):
+        grounded(text, star(100_000), DEFAULT_LIMITS)
 
 
 @pytest.mark.parametrize(
@@ -100,6 +151,22 @@ def test_the_closure_of_a_long_chain_is_found_within_the_limit():
     assert logic.audit(text, chain(400))["r"].groundings == 400 * 399 // 2
     with pytest.raises(UserError, match=r"limits\.groundings"):
         logic.audit(text, chain(400), Limits(groundings=10_000))
+
+
+def test_each_tuple_of_the_closure_of_2000_nodes_is_derived_once(monkeypatch):
+    derived, consequences = [], fixpoint._consequences
+
+    def counted(*arguments):
+        derived.append(len(tuples := consequences(*arguments)))
+        return tuples
+
+    monkeypatch.setattr(fixpoint, "_consequences", counted)
+    text = """up(X, Y) :- link(X, Y). up(X, Z) :- up(X, Y), link(Y, Z).
+        free(X) :- node(X), ~up(X, 1000). free(Y) :- free(X), link(X, Y).
+        r: free(X) -> team(X) >= 500."""
+    found = logic.audit(text, chain(2000))["r"]
+    assert (found.groundings, found.violations) == (1000, 0)
+    assert sum(derived) == 2000 * 1999 // 2 + 1000 + 999
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ from ruleweave import Graph, Schema, logic
 from ruleweave.graph.column import Column
 from ruleweave.graph.graph import EdgeSet, NodeSet
 from ruleweave.graph.targets import TargetOptions
+from ruleweave.logic.circuit import Unrolled
 
 SETS = {"P": "paper", "A": "author"}
 ENDS = {"cites": "PP", "wrote": "AP"}
@@ -501,7 +502,7 @@ def test_any_circuit_on_certain_predictions_is_the_audit(semantics, seed):
 def test_an_exact_circuit_is_the_sum_over_all_assignments_of_classes(semantics, seed):
     random = Random(seed)
     data, writer = Data.draw(random, repeats=False), Writer(random)
-    rule = distinct_rows_rule(writer)
+    rule = predicted_rule(writer)
     note(text := text_of(rule))
     graph = data.graph()
     program = logic.typecheck(logic.parse(text), with_targets(graph))
@@ -522,36 +523,19 @@ def test_an_exact_circuit_is_the_sum_over_all_assignments_of_classes(semantics, 
             data.cells[column][row] = chosen
             chance *= chances[f"{name}.{column}"][row, values.index(chosen)]
         failing.update({k: chance for k, held in verdicts(rule, data).items() if not held})
-    truths, _ = circuit_truths(program, graph, semantics.probability, chances)
-    expected = [*failing.values(), *[0] * (len(truths) - len(failing))]
-    assert sorted(1 - truths) == pytest.approx(sorted(expected), abs=1e-5)
+    (circuit,) = logic.compile_program(program, exact=True)
+    unrolled = replace(circuit, scope=replace(circuit.scope, body=Unrolled(circuit.source)))
+    for each in (circuit, unrolled) if circuit.source else (circuit,):
+        (grounding,) = logic.ground(program, [each], graph)
+        truths = logic.truth(each, semantics.probability, chances, grounding.arrays)
+        expected = [*failing.values(), *[0] * (len(truths) - len(failing))]
+        assert sorted(1 - truths) == pytest.approx(sorted(expected), abs=1e-5)
 
 
-def distinct_rows_rule(writer):
-    """Draw a rule whose predicted cells are of two distinct papers, or of one and the rest."""
-
-    def formula(scope, depth):
-        while True:
-            drawn = writer.formula(scope, depth)
-            cells = [each for each in below(drawn) if each[0] == "cell" and each[1] in TARGETS]
-            if cells and all(set(row) <= set(scope) for *_, row in cells):
-                return drawn
-
-    values = writer.pick([[], ["Vtopic100"], ["Vdigit100", "Vdigit101"]])
-    conditions = [
-        (writer.pick(["has", "!="]), ("cell", v[1:-3], ("P100",)), v) for v in values[:1]
-    ] + [("has", ("cell", "digit", ("P101",)), v) for v in values[1:]]
-    apart = ("&", ("related", "cites", ("P100", "P101")), ("!=", "P100", "P101"))
-    scope = ["P100", "P101", *values]
-    # If a value variable stays quantified, each of its values reads the group's cells again.
-    if (
-        len(values) == 2
-        or any(each[0] == "!=" for each in conditions)
-        or writer.random.random() < 0.5
-    ):
-        return ("forall", 0, scope, ("->", ("&", apart, *conditions), formula(scope, 2)))
-    quantifier, outer = writer.pick([*QUANTIFIERS]), ["P100", *values]
-    body = ("->" if quantifier == "forall" else "&", apart, formula(scope, 1))
-    group = (quantifier, writer.pick([1, 2]), ["P101"], body)
-    head = (writer.pick(["&", "|", "^", "->", "<->"]), formula(outer, 0), group)
-    return ("forall", 0, outer, ("->", ("&", ("member", "P100"), *conditions), head))
+def predicted_rule(writer):
+    """Draw a rule that reads predictions at least twice, perhaps of the same cell."""
+    while True:
+        rule = writer.rule(writer.random.randint(0, 2))
+        read = [each[1] for each in below(rule) if each[0] == "cell" and each[1] in TARGETS]
+        if len(read) > 1 and len(set(read)) < 3 and len([*below(rule)]) < 80:
+            return rule

@@ -3,10 +3,15 @@ from .auditing import audit as audit
 from .checking import typecheck as typecheck
 from .circuit import Circuit as Circuit
 from .grounding import Grounding as Grounding
+from .grounding import align as align
 from .grounding import compile_program as compile_program
 from .grounding import ground as ground
 from .inference import truth as truth
 from .parser import parse as parse
+from .reasoning.asking import ask as ask
+from .reasoning.asking import infer as infer
+from .reasoning.question import Answer as Answer
+from .reasoning.question import Question as Question
 from .semantics import Array as Array
 from .semantics import Boolean as Boolean
 from .semantics import Groups as Groups

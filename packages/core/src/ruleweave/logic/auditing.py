@@ -13,7 +13,7 @@ from ruleweave.limits import DEFAULT_LIMITS, Limits
 from ruleweave.logic.bindings import Index
 from ruleweave.logic.checking import typecheck
 from ruleweave.logic.fixpoint import derive
-from ruleweave.logic.joins import holds, join
+from ruleweave.logic.joins import holds, join, join_or_sample
 from ruleweave.logic.normal import rule_scope
 from ruleweave.logic.parser import parse
 from ruleweave.logic.syntax import Theory
@@ -29,6 +29,7 @@ class RuleAudit:
         nodes: For each of the rule's node variables, its row in each grounding.
         holds: Whether each grounding satisfies the rule.
         skipped: How many more groundings read a blank cell.
+        sampled_from: About how many groundings there are, if these are a sample of them.
     """
 
     rule: Rule = field(repr=False)
@@ -36,6 +37,7 @@ class RuleAudit:
     nodes: Mapping[Ranging, Index] = field(repr=False)
     holds: NDArray[np.bool_] = field(repr=False)
     skipped: int
+    sampled_from: int | None = None
 
     def __repr__(self) -> str:
         return f"RuleAudit({', '.join(f'{k}={v!r}' for k, v in self.summary().items())})"
@@ -76,24 +78,32 @@ class RuleAudit:
             "violations": self.violations,
             "skipped": self.skipped,
             "weight": self.rule.weight,
-        }
+        } | ({"sampled_from": self.sampled_from} if self.sampled_from else {})
 
 
 def audit(
-    rules: str | Theory | Program, graph: Graph, limits: Limits = DEFAULT_LIMITS
+    rules: str | Theory | Program,
+    graph: Graph,
+    limits: Limits = DEFAULT_LIMITS,
+    sample: bool = False,
 ) -> dict[str, RuleAudit]:
-    """Check a graph against rules, and return each rule's findings by its name."""
+    """Check a graph against rules, and return each rule's findings by its name.
+
+    A rule with more than `limits.groundings` is refused. With `sample`, one that is not hard is
+    checked on the groundings that training draws.
+    """
     if not isinstance(rules, Program):
         theory = parse(rules, limits) if isinstance(rules, str) else rules
         rules = typecheck(theory, Schema.of(graph), limits)
     world = derive(rules, graph, limits)
-    return {rule.name: audit_rule(rule, world) for rule in rules.rules}
+    return {rule.name: audit_rule(rule, world, sample) for rule in rules.rules}
 
 
-def audit_rule(rule: Rule, world: World) -> RuleAudit:
+def audit_rule(rule: Rule, world: World, sample: bool = False) -> RuleAudit:
     scope = rule_scope(rule)
-    table = join(scope, world)
+    table = (join_or_sample if sample and rule.weight != "hard" else join)(scope, world)
     truth = holds(scope.body, world, table)
     known = ~(table.blank | np.isnan(truth))
     nodes = {v: table.values[v][known] for v in scope.variables if isinstance(v, Ranging)}
-    return RuleAudit(rule, world.graph, nodes, truth[known] == 1, int((~known).sum()))
+    skipped, whole = int((~known).sum()), table.sampled_from(int(known.sum()))
+    return RuleAudit(rule, world.graph, nodes, truth[known] == 1, skipped, whole)

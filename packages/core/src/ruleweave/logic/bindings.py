@@ -22,11 +22,13 @@ class Bindings:
     Attributes:
         origin: The row of the enclosing table that each row extends, in ascending order.
         blank: Rows that satisfy their guards only if a blank cell turns out to.
+        share: The share of all such rows that these are, which is less than 1 for a sample.
     """
 
     values: Mapping[Node, NDArray[Any]]
     origin: Index
     blank: NDArray[np.bool_]
+    share: float = 1.0
 
     @classmethod
     def start(cls, values: Mapping[Node, NDArray[Any]], rows: int) -> Self:
@@ -37,7 +39,11 @@ class Bindings:
 
     def take(self, rows: Index) -> Self:
         values = {key: column[rows] for key, column in self.values.items()}
-        return type(self)(values, self.origin[rows], self.blank[rows])
+        return type(self)(values, self.origin[rows], self.blank[rows], self.share)
+
+    def sampled_from(self, rows: int) -> int | None:
+        """Estimate how many rows some of these stand for, if they are a sample."""
+        return round(rows / self.share) if self.share < 1 else None
 
     def where(self, truth: NDArray[np.float64]) -> Self:
         """Drop the rows where a guard is false, and mark those where it reads a blank."""
@@ -76,6 +82,15 @@ class Matches:
         rows = np.repeat(np.arange(len(self.counts)), self.counts)
         shift = self.starts - (np.cumsum(self.counts) - self.counts)
         return rows, self.order[np.arange(len(rows)) + shift[rows]]
+
+    def sample(self, size: int, random: np.random.Generator) -> "Matches":
+        """Draw `size` of all the pairs uniformly, without listing the others."""
+        ends = np.cumsum(self.counts)
+        drawn = np.sort(random.choice(ends[-1], size, replace=False, shuffle=False))
+        rows = np.searchsorted(ends, drawn, "right")
+        found = self.order[drawn + (self.starts + self.counts - ends)[rows]]
+        counts = np.bincount(rows, minlength=len(ends))
+        return Matches(found, np.cumsum(counts) - counts, counts)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ values of the class variables in scope, the innermost varying fastest. Either ax
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import count
-from math import prod
+from math import inf, prod
 
 from ruleweave.graph.schema import Schema, Target
 from ruleweave.limits import DEFAULT_LIMITS, Limits
@@ -18,6 +18,9 @@ from ruleweave.logic.normal import needed_edges, rule_scope
 from ruleweave.logic.typed import Cell, Ranging, Rule, edges_read, learned_cells
 
 Axes = tuple[Ranging, ...]
+
+_DENSE = 1_000
+"""Past this many combinations of three or more cells, a decision diagram is the cheaper form."""
 
 
 @dataclass(frozen=True)
@@ -75,12 +78,27 @@ class OverClasses(s.Quantified):
 
 
 @dataclass(frozen=True)
+class Unrolled(s.Node):
+    """A body with too many cases, so that each grounding gets a decision diagram instead."""
+
+    source: s.Node
+    branches = ("source",)
+
+
+@dataclass(frozen=True)
 class Circuit:
-    """A rule's `scope`, with a compiled body. Its input arrays' names start with `key`."""
+    """A rule's `scope`, with a compiled body. Its input arrays' names start with `key`.
+
+    Attributes:
+        targets: Those that the rule reads.
+        source: The body as it was, if decision diagrams take over where the compiled one errs.
+    """
 
     rule: Rule
     key: str
     scope: s.Quantified
+    targets: tuple[Target, ...] = ()
+    source: s.Node | None = None
 
 
 @deep_recursion()
@@ -91,15 +109,23 @@ def compile_rule(
 
     If `exact`, a cell that several operands share is summed over outside them. They are then
     independent, and products give the rule's probability wherever distinct variables name
-    distinct rows.
+    distinct rows. Grounding finds where they do not.
     """
     scope = rule_scope(rule, keep_classes=not exact)
     _refuse_predicted_ranges(scope, schema)
-    body = _Compiler(rule, schema, key, exact, limits).formula(_soften(scope.body, schema, 1), ())
+    read = {(cell.set, cell.column) for cell in learned_cells(scope.body)}
+    targets = tuple(target for target in schema.targets if (target.set, target.name) in read)
+    countable = exact and targets and all(target.kind != "number" for target in targets)
+    source = scope.body if countable else None
+    compiler = _Compiler(rule, schema, key, exact, limits, source)
+    try:
+        body = compiler.formula(_soften(scope.body, schema, 1), ())
+    except _TooManyCases:
+        body = Unrolled(scope.body)
     if isinstance(body, Known):
         # No prediction matters, yet each grounding must have its truth.
         body = replace(body, per_row=True)
-    return Circuit(rule, key, replace(scope, body=body))
+    return Circuit(rule, key, replace(scope, body=body), targets, source)
 
 
 def _refuse_predicted_ranges(scope: s.Quantified, schema: Schema) -> None:
@@ -133,9 +159,28 @@ def _blank_at_zero(divisor: s.Node) -> s.Node:
     return divisor if learned_cells(divisor) else s.Arithmetic(("/", "*"), (divisor,) * 3)
 
 
+class _TooManyCases(Exception):
+    pass
+
+
+def _most_cases(source: s.Node, limits: Limits) -> int:
+    """A quantifier over predictions may have too many rows for a diagram, so cases serve longer."""
+    quantifiers = (node for node in source.walk() if isinstance(node, s.Quantified))
+    return limits.states if any(map(learned_cells, quantifiers)) else min(_DENSE, limits.states)
+
+
 class _Compiler:
-    def __init__(self, rule: Rule, schema: Schema, key: str, exact: bool, limits: Limits) -> None:
+    def __init__(
+        self,
+        rule: Rule,
+        schema: Schema,
+        key: str,
+        exact: bool,
+        limits: Limits,
+        source: s.Node | None,
+    ) -> None:
         self.rule, self.schema, self.exact, self.limits = rule, schema, exact, limits
+        self.most_cases = _most_cases(source, limits) if source else inf
         self.keys = (f"{key}_{number}" for number in count())
 
     def formula(self, node: s.Node, axes: Axes) -> s.Node:
@@ -224,6 +269,8 @@ class _Compiler:
 
     def _width(self, axes: Axes) -> int:
         width = prod(self._target(axis).width for axis in axes)
+        if len(axes) > 2 and width > self.most_cases:
+            raise _TooManyCases
         if width > self.limits.states:
             raise self.rule.span.error(
                 f"this rule weighs {width:,} or more combinations of classes at once, and the "

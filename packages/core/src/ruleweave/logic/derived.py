@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from graphlib import TopologicalSorter
 from itertools import count
 
 from ruleweave.errors import suggest
 from ruleweave.limits import Limits
 from ruleweave.logic import syntax as s
+from ruleweave.logic.strata import strata
 from ruleweave.logic.symbols import Symbols
 from ruleweave.names import label_key
 
@@ -154,30 +154,12 @@ class Definitions:
 
     def _components(self) -> list[tuple[list[str], bool]]:
         """Group the predicates that use each other, lowest first, and tell which groups recur."""
-        names = list(self.clauses)
-        index = {name: position for position, name in enumerate(names)}
-        uses = {
-            (index[name], index[call.name])
-            for name, clauses in self.clauses.items()
-            for _, body in clauses
-            for call in self._uses(body)
-        }
-        if not uses:
-            return [([name], False) for name in names]
-        from scipy.sparse import coo_array, csgraph
-
-        ends = tuple(zip(*uses, strict=True))
-        matrix = coo_array(([1] * len(uses), ends), shape=(len(names), len(names)))
-        _, group = csgraph.connected_components(matrix, connection="strong")
-        order: TopologicalSorter[int] = TopologicalSorter({each: [] for each in group})
-        for user, used in sorted(uses):
-            if group[user] != group[used]:
-                order.add(group[user], group[used])
-        cyclic = {group[user] for user, used in uses if group[user] == group[used]}
-        members = defaultdict(list)
-        for name, each in zip(names, group, strict=True):
-            members[each].append(name)
-        return [(members[each], each in cyclic) for each in order.static_order()]
+        return strata(
+            {
+                name: [call.name for _, body in clauses for call in self._uses(body)]
+                for name, clauses in self.clauses.items()
+            }
+        )
 
     def _unused_bodies(self, symbols: Symbols) -> Iterator[s.Node]:
         """Yield the bodies of definitions that nothing uses, which are checked all the same."""

@@ -9,6 +9,14 @@ from ruleweave.logic import syntax as s
 from ruleweave.logic.semantics import Array, Groups, Semantics
 
 DIVISIONS = ("/", "mod")
+COMPARISONS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 _ARITHMETIC = {
     "+": operator.add,
     "-": operator.sub,

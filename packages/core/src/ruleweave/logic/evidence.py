@@ -11,7 +11,7 @@ from ruleweave.graph.predictions import Predictions, with_predictions
 from ruleweave.limits import Limits
 from ruleweave.logic.bindings import distinct_rows
 from ruleweave.logic.fixpoint import derive
-from ruleweave.logic.joins import holds, join
+from ruleweave.logic.joins import holds, join_or_sample
 from ruleweave.logic.normal import rule_scope
 from ruleweave.logic.typed import Program, Rule, learned_cells
 from ruleweave.logic.world import World
@@ -86,7 +86,7 @@ def links_rows(rule: Rule) -> bool:
 def _weigh(rule: Rule, labels: World, guessed: World | None) -> Evidence:
     cells, linking = learned_cells(rule.formula), links_rows(rule)
     labelled = _agreement(rule, labels)
-    if not labelled.groundings and not len(join(rule_scope(rule), labels)):
+    if not labelled.groundings and not len(join_or_sample(rule_scope(rule), labels)):
         return Evidence(0.0, labelled)
     # A rule about one row pushes that row all the way, so it must also hold more often than not.
     # Predicted numbers are compared loosely, so an equation that is never exact is not refuted.
@@ -104,7 +104,7 @@ def _weigh(rule: Rule, labels: World, guessed: World | None) -> Evidence:
 
 def _agreement(rule: Rule, world: World) -> Agreement:
     scope, random = rule_scope(rule), np.random.default_rng(0)
-    table = join(scope, world)
+    table = join_or_sample(scope, world)
     truth = holds(scope.body, world, table)
     known = np.flatnonzero(~(table.blank | np.isnan(truth)))
     if not len(known):

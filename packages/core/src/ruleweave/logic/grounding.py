@@ -1,5 +1,6 @@
 """Grounding a circuit on a graph: the index arrays and known values that it takes as input."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,24 +19,32 @@ from ruleweave.logic.circuit import (
     OverClasses,
     OverRows,
     Predicted,
+    Unrolled,
     compile_rule,
 )
 from ruleweave.logic.fixpoint import derive
-from ruleweave.logic.joins import check_size, holds, join, outer_rows
+from ruleweave.logic.joins import check_size, check_values, holds, join, join_or_sample, outer_rows
+from ruleweave.logic.layered import layer_arrays
 from ruleweave.logic.nesting import deep_recursion
 from ruleweave.logic.semantics import pair_up
+from ruleweave.logic.tangles import tangled
 from ruleweave.logic.typed import Program
+from ruleweave.logic.unrolling import Unroller
 from ruleweave.logic.world import World
 
 
 @dataclass(frozen=True)
 class Grounding:
-    """One circuit's input arrays by name, for `groundings` rows; `skipped` more read a blank."""
+    """One circuit's input arrays by name, for `groundings` rows; `skipped` more read a blank.
+
+    If the rows are a sample, the rule has about `sampled_from` groundings.
+    """
 
     circuit: Circuit
     arrays: Mapping[str, NDArray[Any]]
     groundings: int
     skipped: int
+    sampled_from: int | None = None
 
 
 def compile_program(
@@ -53,20 +62,57 @@ def compile_program(
 def ground(
     program: Program, circuits: Sequence[Circuit], graph: Graph, limits: Limits = DEFAULT_LIMITS
 ) -> list[Grounding]:
-    """Join each circuit's observed atoms on a graph. No target's column is read."""
+    """Join each circuit's observed atoms on a graph. No target's column is read.
+
+    A rule with more than `limits.groundings` is sampled, and a warning is logged.
+    """
     world = derive(program, graph, limits)
     return [_ground(circuit, world) for circuit in circuits]
 
 
+def align(batches: Sequence[Mapping[str, NDArray[Any]]]) -> list[dict[str, NDArray[Any]]]:
+    """Give several graphs' arrays the same names, by adding layers and rounds that do nothing."""
+    every = {name: array for arrays in batches for name, array in arrays.items()}
+
+    def idle(name: str, arrays: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
+        key, _, part = name.rpartition("_")
+        if part.startswith("round"):
+            groups = len(arrays[f"{key}_sizes"])
+            return np.stack([np.arange(groups), np.full(groups, groups)], 1, dtype=np.int32)
+        return every[name][: int(part.startswith("nodes"))]
+
+    return [{n: each[n] if n in each else idle(n, each) for n in every} for each in batches]
+
+
 def _ground(circuit: Circuit, world: World) -> Grounding:
-    table = join(circuit.scope, world)
+    table = join_or_sample(circuit.scope, world)
     filler = _Filler(circuit, world)
     blank = table.blank | filler.fill(circuit.scope.body, table)
     if blank.any():
         filler = _Filler(circuit, world)
-        filler.fill(circuit.scope.body, table.take(np.flatnonzero(~blank)))
-    skipped = int(blank.sum())
-    return Grounding(circuit, filler.arrays, len(table) - skipped, skipped)
+        filler.fill(circuit.scope.body, table := table.take(np.flatnonzero(~blank)))
+    arrays = filler.arrays | _diagrams(circuit, filler.arrays, table, world)
+    if whole := table.sampled_from(len(table)):
+        logging.getLogger("ruleweave").warning(
+            f"The rule {circuit.rule.name!r} has about {whole:,} groundings, which is past "
+            f"`limits.groundings`. Training uses a uniform sample of {len(table):,}."
+        )
+    return Grounding(circuit, arrays, len(table), int(blank.sum()), whole)
+
+
+def _diagrams(
+    circuit: Circuit, arrays: Mapping[str, NDArray[Any]], table: Bindings, world: World
+) -> dict[str, NDArray[Any]]:
+    """Return the diagrams of the rows that need one, and the row that owns each root."""
+    if circuit.source is None:
+        return {}
+    if isinstance(circuit.scope.body, Unrolled):
+        rows = np.arange(len(table))
+    elif not len(rows := tangled(circuit, arrays, len(table), world.limits.groundings)):
+        return {}
+    unroller = Unroller(circuit.source, world, circuit.rule.span)
+    layers, owners = layer_arrays(circuit, unroller, unroller.shapes(table.take(rows)))
+    return layers | {f"{circuit.key}_owners": rows[owners].astype(np.int32)}
 
 
 class _Filler:
@@ -78,6 +124,8 @@ class _Filler:
         """Make the arrays below `node` for the rows of `table`; mark the rows that read a blank."""
         if isinstance(node, Known):
             return self._known(node, table)
+        if isinstance(node, Unrolled):
+            return Unroller(node.source, self.world, self.place).blank(table)
         if isinstance(node, Predicted):
             rows = self.world.rows(node.cell.row, table)
             self.arrays[node.key] = np.maximum(rows, 0).astype(np.int32)
@@ -128,8 +176,4 @@ class _Filler:
         return (np.bincount(inner.origin, blank, len(outer)) > 0)[places]
 
     def _check_values(self, values: int) -> None:
-        if values > (most := self.world.limits.values):
-            raise self.place.error(
-                f"this rule's loss needs a tensor of {values:,} values, and the limit is "
-                f"{most:,}. Narrow the rule, or raise `limits.values`."
-            )
+        check_values(values, self.world, self.place)

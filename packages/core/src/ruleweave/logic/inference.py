@@ -7,8 +7,18 @@ from itertools import count, takewhile
 import numpy as np
 
 from ruleweave.logic import syntax as s
-from ruleweave.logic.circuit import Cases, Circuit, Known, OverClasses, OverRows, Predicted, Soft
+from ruleweave.logic.circuit import (
+    Cases,
+    Circuit,
+    Known,
+    OverClasses,
+    OverRows,
+    Predicted,
+    Soft,
+    Unrolled,
+)
 from ruleweave.logic.evaluate import calculate, evaluate
+from ruleweave.logic.layered import root_values
 from ruleweave.logic.nesting import deep_recursion
 from ruleweave.logic.semantics import Array, Groups, Semantics, pair_up
 
@@ -23,8 +33,17 @@ def truth(
     arrays: Mapping[str, Array],
 ) -> Array:
     """Return the truth of each grounding, given [rows, width] predictions by each target's key."""
+    ops, owners = semantics.ops, arrays.get(f"{circuit.key}_owners")
+    if isinstance(circuit.scope.body, Unrolled):
+        roots = root_values(circuit, ops, predictions, arrays)
+        return ops.segment_sum(roots, owners, ops.shape(owners)[0])
     with deep_recursion():
-        return _Scene(semantics, predictions, arrays).truth(circuit.scope.body)[:, 0]
+        truths = _Scene(semantics, predictions, arrays).truth(circuit.scope.body)[:, 0]
+    if owners is None:
+        return truths
+    roots, rows = root_values(circuit, ops, predictions, arrays), ops.shape(truths)[0]
+    replaced = ops.segment_sum(ops.ones_like(roots), owners, rows)
+    return truths * (1 - replaced) + ops.segment_sum(roots, owners, rows)
 
 
 @dataclass(frozen=True)

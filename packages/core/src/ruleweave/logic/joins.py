@@ -1,7 +1,7 @@
 """Finding the rows of a quantifier by joining its guards, and observed truth on such rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,17 @@ def join(scope: s.Quantified, world: World, outer: Bindings | None = None) -> Bi
     return _Join(world, scope.span).solve(scope.variables, scope.guards, outer, scope.body)
 
 
+@deep_recursion()
+def join_or_sample(scope: s.Quantified, world: World) -> Bindings:
+    """Join a rule's scope or, if that passes `limits.groundings`, draw from it uniformly.
+
+    Each step keeps all its rows with one chance, so that all groundings are as likely. The draw
+    is always the same, and the group of an inner quantifier is never thinned.
+    """
+    sampler = _Join(world, scope.span, np.random.default_rng(0))
+    return sampler.solve(scope.variables, scope.guards, Bindings.start({}, 1), scope.body)
+
+
 def outer_rows(node: s.Node, table: Bindings) -> tuple[Bindings, Index]:
     """Return the distinct rows over all that `node` reads, and the place of each row there."""
     read = (*node.free_variables, *edges_read(node))
@@ -52,6 +63,14 @@ def check_size(rows: float, world: World, place: Span) -> None:
             f"this needs {rows:,.0f} groundings, and the limit is {world.limits.groundings:,}. "
             "Link its variables by an edge or an equal value, narrow it with another condition, "
             "or raise `limits.groundings`."
+        )
+
+
+def check_values(values: int, world: World, place: Span) -> None:
+    if values > world.limits.values:
+        raise place.error(
+            f"this rule's loss needs a tensor of {values:,} values, and the limit is "
+            f"{world.limits.values:,}. Narrow the rule, or raise `limits.values`."
         )
 
 
@@ -74,6 +93,7 @@ class _DataScene:
 class _Join:
     world: World
     place: Span
+    random: np.random.Generator | None = None
 
     def solve(
         self, variables: Sequence[s.Node], guards: Sequence[s.Node], table: Bindings, body: s.Node
@@ -128,6 +148,11 @@ class _Join:
         return Candidates(options, own)
 
     def _extend(self, table: Bindings, step: Step) -> Bindings:
+        limits = self.world.limits
+        size = min(limits.sample, limits.groundings)
+        if self.random and step.size > (size if table.share < 1 else limits.groundings):
+            table = replace(table, share=table.share * size / step.size)
+            step = step.sample(size, self.random)
         check_size(step.size, self.world, self.place)
         return step.extend(table)
 
@@ -142,13 +167,15 @@ class _Join:
         """Bind the variables of an `|` or an `exists` by solving each of its ways to hold."""
         free = table.unbound(guard)
         start = Bindings.start(table.values, len(table))
+        # A sample would favour the rows that hold in many ways.
+        solve = replace(self, random=None).solve
         if isinstance(guard, s.Quantified):
             variables, guards = (*free, *guard.variables), (*guard.guards, *conjuncts(guard.body))
-            parts = [self.solve(variables, guards, start, s.TRUE)]
+            parts = [solve(variables, guards, start, s.TRUE)]
         else:
             parts, rows = [], 0
             for way in guard.children():
-                parts.append(self.solve(free, conjuncts(way), start, s.TRUE))
+                parts.append(solve(free, conjuncts(way), start, s.TRUE))
                 check_size(rows := rows + len(parts[-1]), self.world, self.place)
         origin = np.concatenate([part.origin for part in parts])
         values = {key: np.concatenate([part.values[key] for part in parts]) for key in free}

@@ -146,6 +146,8 @@ class _Parser:
             return s.Arithmetic(("-",), operands, span=self.since(start))
         if kind in _QUANTIFIERS:
             return self.quantified(token, commas)
+        if kind == "[":
+            raise start.error("lists are not supported, and a [weight] goes before its statement.")
         raise start.error(f"expected a formula or a value, but found {_describe(token)}.")
 
     def quantified(self, keyword: Token, commas: bool) -> s.Quantified:

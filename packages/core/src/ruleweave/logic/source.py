@@ -27,21 +27,27 @@ class Span(NamedTuple):
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
+    @property
+    def place(self) -> str:
+        """The file, line and column."""
+        text, name, first_line, first_column = self.source
+        line_start = text.rfind("\n", 0, self.start) + 1
+        column = self.start - line_start + (1 if line_start else first_column)
+        return ":".join([name, str(first_line + text.count("\n", 0, self.start)), str(column)])
+
     def to(self, last: "Span") -> "Span":
         return Span(self.source, self.start, last.end)
 
     def error(self, message: str) -> UserError:
         """Return an error with the file, line and column, and carets under this span."""
-        text, name, first_line, first_column = self.source
+        text = self.source.text
         line_start = text.rfind("\n", 0, self.start) + 1
         line = text[line_start:].partition("\n")[0].rstrip().replace("\t", " ")
         column = self.start - line_start
         cut = max(column - _CONTEXT, 0)
         shown = line[cut : column + 2 * _CONTEXT]
         carets = "^" * max(min(self.end - self.start, len(shown) + cut - column), 1)
-        number = first_line + text.count("\n", 0, self.start)
-        place = f"{name}:{number}:{column + (1 if line_start else first_column)}"
-        return UserError(f"{place}: {message}\n  {shown}\n  {' ' * (column - cut)}{carets}")
+        return UserError(f"{self.place}: {message}\n  {shown}\n  {' ' * (column - cut)}{carets}")
 
 
 NOWHERE = Span(Source(""), 0, 0)

@@ -1,7 +1,7 @@
 """The ways in which a join binds more variables. Each knows its size before it is built."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,6 +53,12 @@ class Step:
     @property
     def guesses(self) -> bool:
         return self.doubtful is not None and bool(self.doubtful.any())
+
+    def sample(self, size: int, random: np.random.Generator) -> "Step":
+        """Keep `size` of the matches, and each doubt with the same chance."""
+        kept = random.random(len(self.matches.counts)) < size / self.size
+        doubtful = None if self.doubtful is None else self.doubtful & kept
+        return replace(self, matches=self.matches.sample(size, random), doubtful=doubtful)
 
     def extend(self, table: Bindings) -> Bindings:
         rows, found = self.matches.pairs()

@@ -33,8 +33,8 @@ _FOREIGN = {
     "&&": "'&'",
     "||": "'|'",
     "<>": "'!='",
-    "!": "'~' for \"not\"",
-    "//": "'%' to start a comment",
+    "!": "'~' for \"not\". Prolog's cut is not supported",
+    "//": "'%' to start a comment. Integer division is not supported",
     "```": "the rules alone, with no code fence",
 }
 _SIGNS = sorted((s for s in (*_OPERATORS, *_FOREIGN) if not s.isalpha()), key=len, reverse=True)

@@ -1,6 +1,5 @@
 """The data as rules see it: relations, and the values of terms and atoms on rows of bindings."""
 
-import operator
 from collections.abc import Iterable
 from copy import copy
 from typing import Any
@@ -14,18 +13,12 @@ from ruleweave.graph.schema import ColumnType, Schema
 from ruleweave.limits import Limits
 from ruleweave.logic import syntax as s
 from ruleweave.logic.bindings import UNKNOWN, Bindings, Matches, Relation
-from ruleweave.logic.evaluate import calculate
+from ruleweave.logic.evaluate import COMPARISONS, calculate
 from ruleweave.logic.typed import Cell, Edge, Entity, Ranging, Related, Value, edges_read
 from ruleweave.names import is_number, label_key
 
-COMPARISONS = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+ROUNDING = 1e-14
+"""How far arithmetic may be off, as a share of the numbers in it."""
 
 
 class World:
@@ -116,7 +109,7 @@ class World:
         if not isinstance(term, s.Arithmetic):
             return 0.0
         parts = [term, *term.operands] if term.operators[0] in "+-" else [term]
-        own = 1e-14 * sum(np.abs(self.value(part, table)) for part in parts)
+        own = ROUNDING * sum(np.abs(self.value(part, table)) for part in parts)
         return own + sum(self.slack(operand, table) for operand in term.operands)
 
     def truth(self, atom: s.Node, table: Bindings) -> NDArray[np.float64]:

@@ -7,7 +7,10 @@ from typing import Any
 from ruleweave.errors import UserError, suggest
 from ruleweave.options import Options
 
-KINDS = ("reader", "semantics", "energy", "task", "command", "layer", "model", "regularizer")
+KINDS = (
+    *("reader", "semantics", "energy", "inference", "task", "command"),
+    *("layer", "model", "regularizer"),
+)
 MODELS = ("model", "layer")
 
 

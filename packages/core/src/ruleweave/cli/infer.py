@@ -1,0 +1,62 @@
+"""`ruleweave infer`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from ruleweave.cli.terminal import table
+from ruleweave.errors import UserError
+from ruleweave.limits import Limits
+
+_TRUTHS = {"0": 0, "false": 0, "no": 0, "1": 1, "true": 1, "yes": 1}
+_LIMITS = "limits."
+
+
+@click.command("infer")
+@click.argument("rules", type=Path)
+@click.option("--given", multiple=True, metavar="ATOM=0|1", help="What is known, such as rain=1.")
+@click.option("--method", default="exact", show_default=True, metavar="NAME", help="How to reason.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="A setting of the method, or a limit, such as limits.nodes=5000000.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def command(
+    rules: Path, given: tuple[str, ...], method: str, settings: tuple[str, ...], as_json: bool
+) -> None:
+    """Give each atom's probability, and its value in a most probable world.
+
+    RULES is a file of weighted formulas over ground atoms, or a ProbLog program.
+    """
+    from ruleweave.logic.reasoning.asking import infer, validated
+
+    options = dict(_pair(each, "--set", "limits.nodes=5000000") for each in settings)
+    raised = {k.removeprefix(_LIMITS): options.pop(k) for k in [*options] if k.startswith(_LIMITS)}
+    found = infer(rules, _truths(given), method, validated(Limits, raised, "`limits`"), options)
+    if as_json:
+        click.echo(json.dumps(asdict(found), indent=2))
+    else:
+        rows = ([name, f"{p:.6g}", str(found.best[name])] for name, p in found.marginals.items())
+        table(["atom", "probability", "best"], rows)
+
+
+def _truths(given: tuple[str, ...]) -> dict[str, int]:
+    truths: dict[str, int] = {}
+    for atom, text in (_pair(each, "--given", "rain=1") for each in given):
+        if (truth := _TRUTHS.get(text.casefold())) is None:
+            raise UserError(f"{atom!r} is given as {text!r}, but an atom is 0 or 1.")
+        if truths.setdefault(atom, truth) != truth:
+            raise UserError(f"{atom!r} is given as both 0 and 1.")
+    return truths
+
+
+def _pair(text: str, option: str, example: str) -> tuple[str, str]:
+    key, _, value = text.rpartition("=")
+    if not key.strip():
+        raise UserError(f"{option} {text}: expected a name and a value, as in {option} {example}.")
+    return key.strip(), value.strip()

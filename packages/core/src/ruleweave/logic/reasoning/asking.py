@@ -1,0 +1,96 @@
+"""Putting a question about rules to an `inference` component."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ruleweave.errors import UserError, suggest
+from ruleweave.files import read_text
+from ruleweave.limits import DEFAULT_LIMITS, Limits
+from ruleweave.logic import syntax as s
+from ruleweave.logic.nesting import deep_recursion
+from ruleweave.logic.parser import parse
+from ruleweave.logic.reasoning.problog import is_program, read_program
+from ruleweave.logic.reasoning.question import Answer, Question
+from ruleweave.logic.reasoning.relevance import program_question
+from ruleweave.logic.reasoning.terms import ground_name
+from ruleweave.logic.reasoning.weighted import weighted_question
+from ruleweave.logic.source import Source
+from ruleweave.options import Options
+from ruleweave.plugins import installed
+
+Rules = str | PathLike[str] | s.Theory
+
+
+@deep_recursion()
+def infer(
+    rules: Rules,
+    given: Mapping[str, int] | None = None,
+    method: str = "exact",
+    limits: Limits = DEFAULT_LIMITS,
+    options: Mapping[str, Any] | None = None,
+) -> Answer:
+    """Return the marginals and a best world of a weighted theory or a ProbLog program.
+
+    Args:
+        rules: Rule text, a `Path` to it, or a parsed theory.
+        given: The value, 0 or 1, of some ground atoms.
+        method: The name of an `inference` component.
+        limits: Sizes past which the question is refused.
+        options: The method's own settings.
+
+    Raises:
+        UserError: If the rules are not supported, or leave no world possible.
+    """
+    component = installed().find(method, "inference")
+    settings = validated(component.options, options or {}, f"the method {method!r}")
+    found: Answer = component.load()(ask(rules, given, limits), limits, **dict(settings))
+    return found
+
+
+@deep_recursion()
+def ask(
+    rules: Rules, given: Mapping[str, int] | None = None, limits: Limits = DEFAULT_LIMITS
+) -> Question:
+    """Return the question that `infer` would put to its method."""
+    name = "<rules>"
+    if isinstance(rules, PathLike):
+        rules, name = read_text(Path(rules)), str(rules)
+    theory = parse(Source(rules, name), limits) if isinstance(rules, str) else rules
+    if not theory:
+        raise UserError(f"{name}: there are no rules. Write one, such as: [2]: rain -> wet.")
+    atoms = _atoms(given or {})
+    if is_program(theory):
+        return program_question(read_program(theory), atoms, limits)
+    return weighted_question(theory, atoms)
+
+
+def validated(model: type[Options], settings: Mapping[str, Any], owner: str) -> Any:
+    """Return an instance of `model`, or say which of `owner`'s settings is wrong."""
+    for key in settings:
+        if key not in model.model_fields:
+            raise UserError(f"{owner} has no setting {key!r}.{suggest(key, model.model_fields)}")
+    try:
+        return model.model_validate(settings)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(f"{owner}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+
+
+def _atoms(given: Mapping[str, int]) -> dict[s.Call, int]:
+    atoms: dict[s.Call, int] = {}
+    truths: dict[str, int] = {}
+    for text, truth in given.items():
+        if truth not in (0, 1):
+            raise UserError(f"{text!r} is given as {truth!r}, but an atom is 0 or 1.")
+        match parse(Source(text, "given")).statements:
+            case [s.Statement(s.Call() as atom, None, None)]:
+                atoms[atom] = int(truth)
+            case _:
+                raise UserError(f"{text!r} is given, but it is no atom, as friend(ann, bob) is.")
+        if truths.setdefault(ground_name(atom), truth) != truth:
+            raise UserError(f"{text!r} is given as both 0 and 1.")
+    return atoms
