@@ -52,3 +52,10 @@ def test_a_loss_that_is_not_finite_stops_training_and_is_named():
     trainer, _ = descent(slope=np.nan)
     with pytest.raises(rw.UserError, match="'slope' became nan in epoch 1"):
         trainer.train()
+
+
+def test_a_cosine_schedule_rises_for_a_tenth_of_the_steps_then_falls_to_nothing():
+    trainer, _ = descent(epochs=20, schedule="cosine")
+    steps = -np.diff(trainer.train().curves["slope"])
+    falling = (1 + np.cos(np.pi * np.arange(17) / 18)) / 2
+    np.testing.assert_allclose(steps, [0, 0.5, *falling], atol=1e-3)

@@ -62,3 +62,15 @@ def test_a_features_file_of_another_width_is_refused():
 
     with pytest.raises(rw.UserError, match=r"3 columns for 'row', and the data has one of 4"):
         encoded(graph(3), graph(4))
+
+
+def test_all_pixels_of_a_channel_share_one_scale_though_most_are_zero():
+    images = np.zeros((4, 5, 10, 2), np.float32)
+    images[:, 0, :5, 0], images[..., 1] = 7, 3
+    graph = rw.Graph({"row": rw.NodeSet(range(4), features=images)})
+    # A tenth of the first channel is lit, so its pixels stand at 3 and −1/3 standard deviations.
+    expected = np.where(images == 7, 3, -1 / 3) * [1, 0] / 50**0.5
+    np.testing.assert_allclose(encoded(graph), expected.reshape(4, 100), atol=1e-6)
+    moved = graph.update("row", features=np.roll(images, 2, axis=1))
+    wanted = np.roll(expected, 2, axis=1).reshape(4, 100)
+    np.testing.assert_allclose(encoded(graph, moved), wanted, atol=1e-6)

@@ -80,3 +80,27 @@ def test_a_faulty_matrix_is_refused(tmp_path, nodes, name):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(UserError, match=f"{name}: .*{message}"):
         nodes("x\na\nb\n", features=name)
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (3, 1, 2)])
+def test_images_keep_their_shape_and_flat_rows_are_given_one(nodes, shape):
+    images = np.arange(12).reshape(2, *shape)
+    flat = images.reshape(2, 6)
+    assert nodes("x\na\nb\n", features=images).features.tolist() == images.tolist()
+    for form in (flat, sparse.csr_array(flat)):
+        assert nodes("x\na\nb\n", features=form, shape=shape).features.tolist() == images.tolist()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"features": MATRIX, "shape": [2, 2]}, r"3 values, but `shape: \[2, 2\]` needs 4"),
+        ({"features": ["x"], "shape": [1, 1]}, "`shape` needs the pixels in an .npy"),
+        ({"features": np.ones((2, 3, 8, 8))}, "channels first"),
+        ({"features": np.ones((2, 8, 0))}, r"the shape is \(2, 8, 0\)"),
+        ({"features": np.array([[[0, 0]], [[0, np.nan]]])}, "row 1 "),
+    ],
+)
+def test_faulty_images_are_refused(nodes, options, message):
+    with pytest.raises((UserError, ValueError), match=message):
+        nodes("x\na\nb\n", **options)

@@ -8,17 +8,21 @@ import keras
 import tensorflow as tf
 from tensorflow.python.eager.wrap_function import WrappedFunction
 
+_MOST_SIZES = 3
+
 
 def compiled(
     function: Callable[[Any], Any], batches: Sequence[Any], layers: Sequence[keras.layers.Layer]
 ) -> list[Callable[[], Any]]:
     """Return `lambda: function(batch)` for each batch. All share one trace.
 
-    Batches of one size run under XLA, unless one of `layers` says that it cannot.
+    XLA compiles for each size anew. So batches run under it if they are of one size, or are many
+    and of a few sizes, unless one of `layers` says that it cannot.
     """
     flat = [tf.nest.flatten(batch) for batch in batches]
-    alike = len({tuple(tuple(tensor.shape) for tensor in tensors) for tensors in flat}) == 1
-    xla = alike and all(each.supports_jit for layer in layers for each in layer._flatten_layers())
+    sizes = len({tuple(tuple(tensor.shape) for tensor in tensors) for tensors in flat})
+    alike, few = sizes == 1, sizes <= min(_MOST_SIZES, 1 + len(batches) // 10)
+    xla = few and all(each.supports_jit for layer in layers for each in layer._flatten_layers())
 
     def call(*tensors: Any) -> Any:
         return function(tf.nest.pack_sequence_as(batches[0], tensors))
@@ -64,7 +68,8 @@ def _fixed(graph: Any, inputs: Sequence[Any], ends: Sequence[Any]) -> list[Any]:
     while pending:
         end = pending.pop()
         op = end if isinstance(end, tf.Operation) else end.op
-        if op in derived and end is not op:
+        # XLA takes no list of tensors, such as a loop reads, for an argument.
+        if op in derived and end is not op and end.dtype != tf.variant:
             found[end.name] = end
         elif op not in seen:
             seen.add(op)

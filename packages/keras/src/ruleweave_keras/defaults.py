@@ -3,9 +3,39 @@
 import numpy as np
 
 from ruleweave.experiment.task import Job
+from ruleweave_keras.options import EPOCHS, TrainOptions
 
 STRENGTHS = (0.5, 1.0, 2.0)
 """The strengths of the rules that validation rows choose among, beside zero."""
+_STEPS, _FEWEST_EPOCHS, _SMALL_TABLE = 2000, 10, 1000
+
+
+def unlabelled(job: Job) -> bool:
+    """Tell whether rules are all that there is to learn from."""
+    return all(job.graph.column(t.set, t.name).blank.all() for t in job.program.schema.targets)
+
+
+def has_images(job: Job) -> bool:
+    return any(rows.encoding.image for rows in job.program.schema.sets.values())
+
+
+def by_rows(job: Job) -> bool:
+    """Tell whether to train in batches of rows, which needs a model that sees each row alone."""
+    alone = getattr(job.model.options, "sees_rows_alone", False)
+    if not (alone and job.options.batch_size) or any(e.pool for e in job.graph.edges.values()):
+        return False
+    large = sum(map(len, job.graph.nodes.values())) > _SMALL_TABLE
+    return has_images(job) or (large and unlabelled(job))
+
+
+def training(job: Job, batches: int) -> TrainOptions:
+    """Return the job's `train:` block, with what follows from the model and the data filled in."""
+    options: TrainOptions = job.options
+    if by_rows(job):
+        epochs = int(np.clip(-(-_STEPS // batches), _FEWEST_EPOCHS, EPOCHS))
+        # Small batches are noisy, so the last steps must be short.
+        options = options.filled(epochs=epochs, learning_rate=0.004, schedule="cosine")
+    return options.filled(weight_decay=0.0 if has_images(job) else weight_decay(job))
 
 
 def strength(job: Job) -> float:
@@ -23,9 +53,11 @@ def strength(job: Job) -> float:
     return float(min(found))
 
 
-def warmup(job: Job) -> int:
-    """Return the epochs over which the rules come in."""
-    return min(100 if job.validate else 20, job.options.epochs // 3)
+def warmup(job: Job, epochs: int) -> int:
+    """Return the epochs over which the rules come in, so that labels have the first word."""
+    if by_rows(job) and unlabelled(job):
+        return 0
+    return min(100 if job.validate else 20, epochs // 3)
 
 
 def weight_decay(job: Job) -> float:

@@ -28,6 +28,7 @@ class Fitting:
     def __init__(self, job: Job, model: Predictor) -> None:
         self.job, self.model = job, model
         self.graphs = batches(job)
+        self.options = defaults.training(job, len(self.graphs))
         arrays = [self._batch(graph) for graph in self.graphs]
         # A regularizer would take spare rows for real ones.
         even = padded(arrays) if len(arrays) > 1 and not job.regularizer else None
@@ -40,18 +41,16 @@ class Fitting:
         self._inputs = inputs
         self.regularizer: Regularizer | None = None
         self._trained = False
-        self.trainer = Trainer([model], self._terms, self.batches, job.options)
+        self.trainer = Trainer([model], self._terms, self.batches, self.options)
 
     def use(self, regularizer: Regularizer, weights: Mapping[str, float]) -> None:
         """Add a regularizer to every later training. The model's predictions are its baseline."""
         for graph, batch in zip(self.graphs, self.batches, strict=True):
             baseline = self.model.predict_graph(graph) if self._trained else None
-            batch["rules"] = _tensors(regularizer.ground(graph, weights, baseline))
+            batch["rules"] = _tensors(regularizer.ground(self._for_rules(graph), weights, baseline))
         self.trainer.reset()
         self.regularizer = regularizer
-        self.trainer = Trainer(
-            [self.model, regularizer], self._terms, self.batches, self.job.options
-        )
+        self.trainer = Trainer([self.model, regularizer], self._terms, self.batches, self.options)
 
     def train(self, title: str, strength: float = 0.0) -> Trial:
         self.trainer.reset()
@@ -73,6 +72,15 @@ class Fitting:
     def _validate(self) -> Score:
         assert self.job.validate is not None
         return self.job.validate({key: value.numpy() for key, value in self._predict().items()})
+
+    def _for_rules(self, graph: Graph) -> Graph:
+        """Hide the labels of a batch of rows: a guard would take its few for the class shares."""
+        if len(self.graphs) > 1 and defaults.by_rows(self.job):
+            for target in self.model.schema.targets:
+                column = graph.column(target.set, target.name)
+                hidden = column.only(np.zeros(len(column), bool))
+                graph = graph.with_column(target.set, target.name, hidden)
+        return graph
 
     def _batch(self, graph: Graph) -> dict[str, Any]:
         labels = {}
@@ -99,11 +107,10 @@ class Fitting:
         return terms
 
     def _decay(self) -> Tensor:
-        if (rate := self.job.options.weight_decay) is None:
-            rate = defaults.weight_decay(self.job)
-        network = self.model.network
+        network, rate = self.model.network, self.options.weight_decay or 0.0
         first = network.stack[0] if isinstance(network, Network) else network
-        squares = [ops.sum(ops.square(w)) for w in first.trainable_weights if len(w.shape) > 1]
+        matrices = [w for w in first.trainable_weights if rate and len(w.shape) > 1]
+        squares = [ops.sum(ops.square(matrix)) for matrix in matrices]
         return rate / 2 * sum(squares, ops.zeros(())) + sum(network.losses)
 
 

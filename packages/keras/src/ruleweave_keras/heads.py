@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ruleweave import Graph
+from ruleweave.graph.transforms import node_rows
 from ruleweave_keras.primitives import gather
 from ruleweave_keras.readout import Readout
-from ruleweave_keras.tensors import GraphTensors, Tensor, graph_tensors, node_rows
+from ruleweave_keras.tensors import GraphTensors, Tensor, graph_tensors
 
 
 def subject(graph: Graph, name: str) -> dict[str, NDArray[Any]]:

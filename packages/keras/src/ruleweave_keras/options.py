@@ -1,11 +1,14 @@
 """Settings for networks and training. This module does not import Keras."""
 
-from typing import Literal
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from ruleweave.experiment.options import TaskOptions
 from ruleweave.options import Options
+
+EPOCHS, LEARNING_RATE = 300, 0.01
+"""What training takes where neither the user nor the data says otherwise."""
 
 
 class LayerOptions(Options):
@@ -31,6 +34,23 @@ class LayerOptions(Options):
 class MLPOptions(LayerOptions):
     """Dense layers."""
 
+    sees_rows_alone: ClassVar[bool] = True
+
+
+class CNNOptions(Options):
+    """Convolutions and a dense layer, on images."""
+
+    sees_rows_alone: ClassVar[bool] = True
+
+    filters: int = Field(default=16, ge=1, le=2**10)
+    """The channels of the first convolution. Each later one doubles them, up to 8 times this."""
+    hidden: int = Field(default=128, ge=1, le=2**16)
+    """The width of the dense layer."""
+    dropout: float = Field(default=0.2, ge=0, lt=1)
+    """The share of its units dropped in training."""
+    shift: float = Field(default=0.08, ge=0, lt=1)
+    """The furthest that an image is moved in training, at random, as a share of each side."""
+
 
 class RegularizerOptions(Options):
     """How strongly rules count. A subclass's own fields go to the regularizer."""
@@ -42,14 +62,24 @@ class RegularizerOptions(Options):
 class TrainOptions(TaskOptions):
     """The `train:` block of the `predict` task."""
 
-    epochs: PositiveInt = 300
-    """The most epochs of one training."""
+    epochs: PositiveInt | None = None
+    """The most epochs of one training.
+    By default 300 or, in batches of rows, enough for 2,000 steps but at least 10."""
     patience: PositiveInt | None = 100
     """Stop after this many epochs with no gain on the validation rows; `null` never stops early."""
     batch_size: PositiveInt | None = 64
-    """The small graphs of a collection in one step; `null` takes all. Other data is one batch."""
-    learning_rate: PositiveFloat = 0.01
-    """Adam's step size."""
+    """The small graphs of a collection, or the rows of a batch of rows, in one step.
+    `null` takes all. Other data is one batch."""
+    learning_rate: PositiveFloat | None = None
+    """Adam's step size. By default 0.01, and 0.004 in batches of rows."""
+    schedule: Literal["constant", "cosine"] | None = None
+    """With `cosine`, the step size rises over the first tenth of the steps, then falls to zero.
+    By default `cosine` in batches of rows, and otherwise `constant`."""
     weight_decay: NonNegativeFloat | None = None
     """The loss gains half of this times the sum of squares of the first layer's matrices.
-    By default 2 / labels, up to 0.015 with validation rows and 0.001 without."""
+    By default 2 / labels, up to 0.015 with validation rows and 0.001 without; 0 for images."""
+
+    def filled(self, **defaults: Any) -> Self:
+        """Return these settings, with `defaults` for those that were left open."""
+        unset = {key: value for key, value in defaults.items() if getattr(self, key) is None}
+        return self.model_copy(update=unset)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ruleweave.plugins import Component, hookimpl
-from ruleweave_keras.options import MLPOptions, TrainOptions
+from ruleweave_keras.options import CNNOptions, MLPOptions, TrainOptions
 
 RULEWEAVE_API = 1
 
@@ -14,3 +14,5 @@ def ruleweave_components() -> Iterator[Component]:
     yield Component("task", "predict", predict, "ruleweave_keras.task", TrainOptions)
     mlp = "Dense layers, which see each row alone."
     yield Component("model", "mlp", mlp, "ruleweave_keras.mlp:mlp", MLPOptions)
+    cnn = "Convolutions, for rows that are images."
+    yield Component("model", "cnn", cnn, "ruleweave_keras.cnn:CNN", CNNOptions)

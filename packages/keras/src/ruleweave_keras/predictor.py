@@ -42,6 +42,7 @@ class Predictor(keras.Model):
 
     def inputs_of(self, graph: Graph) -> dict[str, Any]:
         """Return the inputs for a graph whose features are encoded."""
+        graph = _seen(graph, self.schema)
         subjects = [subject(graph, target.set) for target in self.schema.targets]
         return {
             "features": node_features(graph),
@@ -61,7 +62,7 @@ class Predictor(keras.Model):
     def logits(self, inputs: Mapping[str, Any], training: bool = False) -> dict[str, Tensor]:
         """Return each target's raw outputs. Those of a number are in units of its spread."""
         states = self.network(inputs["features"], inputs["graph"], training=training)
-        several = sum(rows.ends is None for rows in self.schema.sets.values()) > 1
+        several = len(node_sets(self.schema)) > 1
         found, start = {}, 0
         for number, target in enumerate(self.schema.targets):
             own = inputs["subjects"][number]
@@ -102,6 +103,19 @@ class Predictor(keras.Model):
         network = keras.saving.deserialize_keras_object(config["network"])
         schema = Schema.model_validate_json(config["schema"])
         return cls(**{**config, "network": network, "schema": schema})
+
+
+def node_sets(schema: Schema) -> list[str]:
+    """Return the node sets that a model reads. Others are there for rules alone."""
+    return [name for name, rows in schema.sets.items() if not rows.ends and schema.reads(name)]
+
+
+def _seen(graph: Graph, schema: Schema) -> Graph:
+    if not (idle := graph.nodes.keys() - node_sets(schema)):
+        return graph
+    nodes = {name: rows for name, rows in graph.nodes.items() if name not in idle}
+    edges = {name: e for name, e in graph.edges.items() if idle.isdisjoint((e.source, e.target))}
+    return Graph(nodes, edges)
 
 
 def needs_heads(schema: Schema) -> bool:

@@ -9,10 +9,11 @@ from ruleweave.experiment.task import Fit, Job, Trial
 from ruleweave.graph.predictions import Predictions
 from ruleweave.logic.evidence import links_rows, weigh_rules
 from ruleweave_keras import defaults
+from ruleweave_keras.cnn import image_settings
 from ruleweave_keras.fitting import Fitting
 from ruleweave_keras.mlp import mlp
 from ruleweave_keras.network import Network
-from ruleweave_keras.options import LayerOptions
+from ruleweave_keras.options import CNNOptions, LayerOptions
 from ruleweave_keras.predictor import Predictor, needs_heads
 from ruleweave_keras.regularizer import Regularizer
 from ruleweave_keras.trainer import Snapshot
@@ -36,13 +37,15 @@ def search(job: Job) -> Fit:
         attempt("without rules" if job.regularizer else "training", 0.0)
         baseline = fitting.model.predict_graph(job.evaluated)
     fixed = getattr(job.regularizer.options, "strength", None) if job.regularizer else 0.0
-    searching = fixed is None and job.validate is not None
+    # With no labels to weigh the rules against, every strength would train alike.
+    searching = fixed is None and job.validate is not None and not defaults.unlabelled(job)
     witness = None if searching or baseline is None else _witness(job)
     evidence = weigh_rules(job.program, job.graph, witness, job.limits)
     weights = {name: found.weight for name, found in evidence.items()}
     idle = fixed == 0 or (job.program.rules and not any(weights.values()))
     if job.regularizer and not (idle and trials):
-        fitting.use(_regularizer(job, len(fitting.batches)), weights)
+        warmup = defaults.warmup(job, fitting.trainer.epochs) * len(fitting.batches)
+        fitting.use(_regularizer(job, warmup), weights)
         for strength in defaults.STRENGTHS if searching else [fixed or defaults.strength(job)]:
             attempt(f"rules at strength {strength:g}", strength)
     chosen, kept = max(trials, key=lambda each: _merit(each[0])) if searching else trials[-1]
@@ -72,6 +75,8 @@ def predictor(job: Job) -> Predictor:
     stacked = isinstance(job.model.options, LayerOptions) or job.model.component.kind == "layer"
     if stacked and settings.get("input_dropout") is None:
         settings["input_dropout"] = defaults.input_dropout(job, settings.get("dropout", 0.5))
+    if isinstance(job.model.options, CNNOptions):
+        settings |= image_settings(job.program.schema)
     hidden, readout = settings.get("hidden", 64), settings.get("readout", "sum")
     if job.model.component.kind == "layer":
         make = partial(Network.of, make)
@@ -79,11 +84,11 @@ def predictor(job: Job) -> Predictor:
     return Predictor(network, job.program.schema, job.rules, hidden, readout)
 
 
-def _regularizer(job: Job, batches: int) -> Regularizer:
+def _regularizer(job: Job, warmup: int) -> Regularizer:
     assert job.regularizer is not None
     settings: dict[str, Any] = dict(job.regularizer.options)
     settings.pop("strength", None)
-    settings.setdefault("warmup", defaults.warmup(job) * batches)
+    settings.setdefault("warmup", warmup)
     make = job.regularizer.component.load()
     regularizer: Regularizer = make(job.rules, job.program.schema, limits=job.limits, **settings)
     return regularizer

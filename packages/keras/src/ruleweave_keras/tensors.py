@@ -5,6 +5,7 @@ Counts come from shapes, so one compiled model serves graphs of any size.
 """
 
 from collections.abc import Mapping, Sequence
+from math import prod
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -15,6 +16,7 @@ from scipy import sparse
 from ruleweave import Graph
 from ruleweave.graph.graph import Matrix, Rows
 from ruleweave.graph.roles import flows
+from ruleweave.graph.transforms import node_rows
 from ruleweave_keras import tiles
 
 Tensor: TypeAlias = Any
@@ -47,7 +49,7 @@ def node_features(graph: Graph) -> Any:
     """Return the `features` of all nodes as float32. Each node set has columns of its own.
 
     Sparse features stay sparse, as a dict of `rows`, `columns` and `values`, an empty array
-    `shape` of [nodes, width, 0], and a layout for speed.
+    `shape` of [nodes, width, 0], and a layout for speed. An image becomes one flat row.
     """
     matrix = _block_diagonal([_features(nodes) for nodes in graph.nodes.values()])
     if not sparse.issparse(matrix):
@@ -60,13 +62,6 @@ def node_features(graph: Graph) -> Any:
         "shape": np.zeros((*matrix.shape, 0), np.float32),
         **tiles.both_ways(entries.row, entries.col, matrix.shape),
     }
-
-
-def node_rows(graph: Graph) -> dict[str, NDArray[np.int32]]:
-    """Return each node set's places along the node axis."""
-    sizes = [len(nodes) for nodes in graph.nodes.values()]
-    places = np.split(np.arange(sum(sizes), dtype=np.int32), np.cumsum(sizes)[:-1])
-    return dict(zip(graph.nodes, places, strict=True))
 
 
 def as_dataset(*parts: Any) -> Any:
@@ -132,7 +127,8 @@ def _membership(graph: Graph, places: Mapping[str, NDArray[np.int32]]) -> dict[s
 
 def _features(rows: Rows) -> Matrix:
     matrix = np.zeros((len(rows), 0)) if rows.features is None else rows.features
-    return matrix.astype(np.float32, copy=False)
+    flat = matrix.reshape(len(rows), prod(matrix.shape[1:])) if matrix.ndim > 2 else matrix
+    return flat.astype(np.float32, copy=False)
 
 
 def _block_diagonal(blocks: Sequence[Matrix]) -> Matrix:

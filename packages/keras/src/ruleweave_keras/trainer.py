@@ -14,7 +14,7 @@ import tensorflow as tf
 from ruleweave import UserError
 from ruleweave.experiment.task import Score
 from ruleweave_keras.compiling import compiled
-from ruleweave_keras.options import TrainOptions
+from ruleweave_keras.options import EPOCHS, LEARNING_RATE, TrainOptions
 from ruleweave_keras.progress import progress_bar
 from ruleweave_keras.tensors import Tensor
 
@@ -51,9 +51,10 @@ class Trainer:
             batches,
             options,
         )
+        self.epochs = options.epochs or EPOCHS
         self.weights = [weight for layer in layers for weight in layer.trainable_variables]
         self.state = [variable for layer in layers for variable in layer.variables]
-        self.optimizer = keras.optimizers.Adam(options.learning_rate)
+        self.optimizer = keras.optimizers.Adam(_step_size(options, self.epochs * len(batches)))
         self.optimizer.build(self.weights)
         self._start = Snapshot([*self.state, *self.optimizer.variables])
         self._order = np.random.default_rng(options.seed)
@@ -75,8 +76,8 @@ class Trainer:
         """
         curves: dict[str, list[float]] = defaultdict(list)
         best: tuple[Score, int, Snapshot] | None = None
-        with progress_bar(title, self.options.epochs) as advance:
-            for epoch in range(1, self.options.epochs + 1):
+        with progress_bar(title, self.epochs) as advance:
+            for epoch in range(1, self.epochs + 1):
                 terms = _finite(self.epoch(), epoch)
                 if validate:
                     score = validate()
@@ -89,7 +90,7 @@ class Trainer:
                 if best and epoch - max(best[1], warmup) >= (self.options.patience or math.inf):
                     break
         if best is None:
-            return History(dict(curves), self.options.epochs, None)
+            return History(dict(curves), self.epochs, None)
         best[2].restore()
         return History(dict(curves), best[1], best[0])
 
@@ -122,6 +123,15 @@ class Snapshot:
     def restore(self) -> None:
         for variable, value in self._saved:
             variable.assign(value)
+
+
+def _step_size(options: TrainOptions, steps: int) -> Any:
+    peak, rising = options.learning_rate or LEARNING_RATE, steps // 10
+    if options.schedule != "cosine":
+        return peak
+    return keras.optimizers.schedules.CosineDecay(
+        0.0, steps - rising, warmup_target=peak, warmup_steps=rising
+    )
 
 
 def _finite(terms: dict[str, float], epoch: int) -> dict[str, float]:

@@ -19,13 +19,16 @@ class Scaling(Record):
     With `counts`, each row is brought to unit length, so zeros stay zeros.
     With `standard`, a value becomes (value − center) · scale, and each
     column in `gaps` gets a companion that marks its blank cells.
+    With `pixels`, a row is an image of `shape`: height, width and channels. All the pixels of a
+    channel share one center and scale, so that a stroke looks the same wherever it lies.
     """
 
-    method: Literal["counts", "standard"]
+    method: Literal["counts", "standard", "pixels"]
     columns: int
     scale: tuple[float, ...] = ()
     center: tuple[float, ...] = ()
     gaps: tuple[int, ...] = ()
+    shape: tuple[int, ...] = ()
 
     @property
     def width(self) -> int:
@@ -34,7 +37,9 @@ class Scaling(Record):
     @property
     def energy(self) -> int:
         """The mean square of a scaled row's length."""
-        return 1 if self.method == "counts" else sum(map(bool, self.scale))
+        if self.method == "counts":
+            return 1
+        return sum(map(bool, self.scale)) * self.columns // len(self.scale)
 
 
 class Encoding(Record):
@@ -52,6 +57,11 @@ class Encoding(Record):
     scaling: Scaling | None = None
     classes: dict[str, tuple[str, ...]] = {}
     ids: tuple[str, ...] = ()
+
+    @property
+    def image(self) -> tuple[int, ...]:
+        """The height, width and channels of a row that is an image and no more, or else nothing."""
+        return self.matrix.shape if self.matrix and self.matrix.width == self.width else ()
 
     @property
     def gain(self) -> float:

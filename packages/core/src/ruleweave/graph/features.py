@@ -1,14 +1,16 @@
 """Fitting each set's `Encoding`, and applying it to the training graph or a new one."""
 
+from math import prod
+
 import numpy as np
 from scipy import sparse
 
 from ruleweave.errors import UserError, listing
 from ruleweave.graph.column import Column, Kind
-from ruleweave.graph.encoding import Encoding
+from ruleweave.graph.encoding import Encoding, Scaling
 from ruleweave.graph.graph import EdgeSet, Graph, Matrix, NodeSet
 from ruleweave.graph.roles import check_roles
-from ruleweave.graph.scaling import fit_scaling, scaled
+from ruleweave.graph.scaling import fit_scaling, image_shape, scaled
 from ruleweave.graph.schema import Schema
 from ruleweave.names import name_key
 
@@ -17,6 +19,7 @@ _DENSEST_SPARSE = 0.1
 
 def fit_encodings(schema: Schema, graph: Graph) -> Schema:
     """Return the schema with an encoding for each set that a model reads. No label is used."""
+    schema = _without_idle_nodes(schema)
     linked = any(map(schema.reads, graph.edges))
     collection = any(edges.pool for edges in graph.edges.values())
     sets = dict(schema.sets)
@@ -61,6 +64,18 @@ def encode(graph: Graph, schema: Schema) -> Graph:
     return graph
 
 
+def _without_idle_nodes(schema: Schema) -> Schema:
+    """Leave to the rules each node set that has no target, and no edge that a model reads."""
+    read = (rows for name, rows in schema.sets.items() if schema.reads(name))
+    needed = {end for rows in read for end in rows.ends or ()} | {t.set for t in schema.targets}
+    idle = {
+        name: rows.model_copy(update={"messages": False})
+        for name, rows in schema.sets.items()
+        if schema.targets and not rows.ends and name not in needed
+    }
+    return schema.model_copy(update={"sets": schema.sets | idle})
+
+
 def _inputs(graph: Graph, name: str, schema: Schema) -> dict[str, Column]:
     rows = graph.sets[name]
     targets = (target.name for target in schema.targets if target.set == name)
@@ -103,12 +118,7 @@ def _fit(rows: NodeSet | EdgeSet, inputs: dict[str, Column]) -> Encoding:
 def _matrix(graph: Graph, name: str, encoding: Encoding) -> Matrix:
     rows, blocks = graph.sets[name], []
     if encoding.matrix:
-        given = 0 if rows.features is None else rows.features.shape[1]
-        if given != (width := encoding.matrix.columns):
-            raise UserError(
-                f"the model needs a `features` file of {width:,} columns for {name!r}, "
-                f"and the data has {f'one of {given:,}' if given else 'none'}."
-            )
+        _check_features(rows.features, name, encoding.matrix)
         blocks.append(scaled(rows.features, encoding.matrix))
     if encoding.scaling:
         numbers = [graph.column(name, k).as_kind(kind, k) for k, kind in encoding.numbers.items()]
@@ -126,6 +136,20 @@ def _matrix(graph: Graph, name: str, encoding: Encoding) -> Matrix:
     matrix *= encoding.gain
     thin = matrix.nnz <= _DENSEST_SPARSE * len(rows) * encoding.width
     return matrix if thin else matrix.toarray()
+
+
+def _check_features(features: Matrix | None, name: str, scaling: Scaling) -> None:
+    given = 0 if features is None else prod(features.shape[1:])
+    if given and (shape := image_shape(features)) and shape != scaling.shape:
+        wanted = f"images of shape {[*scaling.shape]}" if scaling.shape else "flat rows"
+        raise UserError(
+            f"the model needs {wanted} for {name!r}, and the data has images of shape {[*shape]}."
+        )
+    if given != scaling.columns:
+        raise UserError(
+            f"the model needs a `features` file of {scaling.columns:,} columns for {name!r}, "
+            f"and the data has {f'one of {given:,}' if given else 'none'}."
+        )
 
 
 def _indicators(codes: Matrix, width: int) -> Matrix:

@@ -1,6 +1,9 @@
-"""Bringing a block of numbers to one scale, whether they are word counts or measurements."""
+"""Bringing a block of numbers to one scale, be they word counts, measurements or pixels."""
+
+from math import prod
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from ruleweave.graph.encoding import Scaling
@@ -12,6 +15,8 @@ _DENSEST_COUNTS = 0.2
 
 def fit_scaling(block: Matrix) -> Scaling:
     """Choose and fit a scaling. Counts are many columns, never negative and mostly zero."""
+    if block.ndim > 2:
+        return _fit_pixels(block)
     rows, width = block.shape
     values = block.data if sparse.issparse(block) else block
     thin = np.count_nonzero(values) <= _DENSEST_COUNTS * rows * width
@@ -19,19 +24,26 @@ def fit_scaling(block: Matrix) -> Scaling:
         return Scaling(method="counts", columns=width)
     cells = np.ma.masked_invalid(_dense(block))
     center, spread = cells.mean(axis=0).filled(0), cells.std(axis=0).filled(0)
-    varies = spread > 1e-12 * np.abs(center)
-    scale = np.divide(1, spread, out=np.zeros(width), where=varies)
     gaps = np.flatnonzero(np.ma.getmaskarray(cells).any(axis=0))
     return Scaling(
         method="standard",
         columns=width,
-        scale=scale.tolist(),
+        scale=_scale(center, spread),
         center=center.tolist(),
         gaps=(*gaps.tolist(),),
     )
 
 
+def image_shape(block: Matrix) -> tuple[int, ...]:
+    """Return the height, width and channels of a block's rows, or nothing if they are flat."""
+    return (*block.shape[1:], 1)[:3] if block.ndim > 2 else ()
+
+
 def scaled(block: Matrix, scaling: Scaling) -> Matrix:
+    if scaling.method == "pixels":
+        pixels = _dense(block, np.float32).reshape(-1, len(scaling.scale))
+        center, scale = np.array([scaling.center, scaling.scale], np.float32)
+        return ((pixels - center) * scale).reshape(-1, scaling.columns)
     if scaling.method == "counts":
         counts = sparse.csr_array(block, dtype=np.float64, copy=True)
         counts.data = np.nan_to_num(counts.data)
@@ -42,5 +54,24 @@ def scaled(block: Matrix, scaling: Scaling) -> Matrix:
     return np.hstack([values, np.isnan(cells[:, scaling.gaps])], dtype=np.float32)
 
 
-def _dense(block: Matrix) -> Matrix:
-    return np.asarray(block.toarray() if sparse.issparse(block) else block, np.float64)
+def _fit_pixels(images: Matrix) -> Scaling:
+    shape = image_shape(images)
+    pixels = images.reshape(-1, shape[-1])
+    center, spread = pixels.mean(axis=0, dtype=np.float64), pixels.std(axis=0, dtype=np.float64)
+    return Scaling(
+        method="pixels",
+        columns=prod(shape),
+        scale=_scale(center, spread),
+        center=center.tolist(),
+        shape=shape,
+    )
+
+
+def _scale(center: Matrix, spread: Matrix) -> tuple[float, ...]:
+    """Return 1 / spread, or 0 for what does not vary."""
+    varies = spread > 1e-12 * np.abs(center)
+    return tuple(np.divide(1, spread, out=np.zeros(len(spread)), where=varies).tolist())
+
+
+def _dense(block: Matrix, dtype: DTypeLike = np.float64) -> Matrix:
+    return np.asarray(block.toarray() if sparse.issparse(block) else block, dtype)

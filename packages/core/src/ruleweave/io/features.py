@@ -1,4 +1,4 @@
-"""Feature matrices, from memory or from NumPy's and SciPy's files."""
+"""Feature matrices and images, from memory or from NumPy's and SciPy's files."""
 
 import math
 import zipfile
@@ -17,18 +17,21 @@ from ruleweave.graph.graph import Matrix
 from ruleweave.io.table import Table
 
 _BEST_DEFLATE_RATIO = 1032
+_MOST_COLOURS = 4
 _DAMAGE = (ValueError, KeyError, TypeError, RuntimeError, TokenError, zipfile.BadZipFile)
 
 
-def read_features(source: Any, table: Table) -> Matrix:
-    """Return one row of finite float32 numbers for each row of a table, in CSR form if sparse."""
+def read_features(source: Any, table: Table, shape: tuple[int, ...] | None = None) -> Matrix:
+    """Return one row of finite float32 numbers for each row of a table, in CSR form if sparse.
+
+    A row may be an image, [height, width] or [height, width, channels]. `shape` makes it one.
+    """
     if isinstance(source, Path):
         origin, matrix = str(source), _load(source)
     else:
         origin = f"the features of {table.origin}"
         matrix = source if sparse.issparse(source) else np.asarray(source)
-    if matrix.ndim != 2 or not matrix.shape[1]:
-        raise UserError(f"{origin}: the shape is {matrix.shape}. Reshape it to [rows, features].")
+    _check_axes(matrix.shape, origin)
     if matrix.dtype.kind not in "biuf":
         raise UserError(f"{origin}: the values are {matrix.dtype}. Convert them to real numbers.")
     if matrix.shape[0] != len(table):
@@ -36,13 +39,35 @@ def read_features(source: Any, table: Table) -> Matrix:
             f"{origin}: {matrix.shape[0]:,} rows of features, but {table.origin} has "
             f"{len(table):,} rows. Give one for each, in the same order."
         )
-    matrix = _as_float32(matrix)
+    matrix = _as_float32(_as_images(matrix, shape, origin) if shape else matrix)
     if len(wrong := _non_finite_rows(matrix)):
         raise UserError(
             f"{origin}: row {wrong[0]} (for {table.where(wrong[0])}) has a value that is NaN, "
             "infinite or beyond float32. Replace it with a number."
         )
     return matrix
+
+
+def _check_axes(shape: tuple[int, ...], origin: str) -> None:
+    if not 2 <= len(shape) <= 4 or not all(shape[1:]):
+        raise UserError(
+            f"{origin}: the shape is {shape}. Reshape it to [rows, features] or, for images, "
+            "[rows, height, width] or [rows, height, width, channels]."
+        )
+    if len(shape) == 4 and shape[1] <= _MOST_COLOURS < shape[2] == shape[3]:
+        raise UserError(
+            f"{origin}: the shape is {shape}, which looks like images with their channels first. "
+            "Put them last, with numpy.moveaxis(images, 1, -1)."
+        )
+
+
+def _as_images(matrix: Matrix, shape: tuple[int, ...], origin: str) -> Matrix:
+    if (size := math.prod(matrix.shape[1:])) != math.prod(shape):
+        raise UserError(
+            f"{origin}: a row has {size:,} values, but `shape: {[*shape]}` needs "
+            f"{math.prod(shape):,}. Give the height, the width and any channels."
+        )
+    return (matrix.toarray() if sparse.issparse(matrix) else matrix).reshape(-1, *shape)
 
 
 @np.errstate(over="ignore")  # An overflow is reported with its row.
@@ -57,7 +82,7 @@ def _as_float32(matrix: Matrix) -> Matrix:
 def _non_finite_rows(matrix: Matrix) -> Any:
     if sparse.issparse(matrix):
         return matrix.indptr.searchsorted(np.flatnonzero(~np.isfinite(matrix.data)), "right") - 1
-    return np.flatnonzero(~np.isfinite(matrix).all(axis=1))
+    return np.flatnonzero(~np.isfinite(matrix).all(axis=(*range(1, matrix.ndim),)))
 
 
 def _load(path: Path) -> Matrix:

@@ -11,6 +11,7 @@ from pydantic import (
     Field,
     PlainSerializer,
     PlainValidator,
+    PositiveInt,
     TypeAdapter,
     ValidationInfo,
     model_validator,
@@ -100,6 +101,9 @@ class TableOptions(CellOptions):
     """A list of columns, or an .npy or .npz file (from Python, also an array) in row order.
     By default, every column but the keys, the split and the targets."""
 
+    shape: tuple[PositiveInt, ...] | None = Field(default=None, min_length=2, max_length=3)
+    """Where each flat row of a `features` file is an image: its height, width and any channels."""
+
     split: Annotated[Any, PlainValidator(_split, json_schema_input_type=str | Periods | None)] = (
         None
     )
@@ -121,6 +125,12 @@ class TableOptions(CellOptions):
     def _periods_need_times(self) -> Self:
         if isinstance(self.split, Periods) and not self.time:
             raise ValueError("a split by periods needs `time:`, the column that dates each row")
+        return self
+
+    @model_validator(mode="after")
+    def _shapes_need_files(self) -> Self:
+        if self.shape and (self.features is None or isinstance(self.features, tuple)):
+            raise ValueError("`shape` needs the pixels in an .npy or .npz file, under `features:`")
         return self
 
 

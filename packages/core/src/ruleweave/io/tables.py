@@ -106,7 +106,7 @@ def _contents(
                 f"{table.origin}: {both[0]!r} is under `train_only:`, so it cannot be a feature."
             )
     elif options.features is not None:
-        features = read_features(options.features, table)
+        features = read_features(options.features, table, options.shape)
     time = find("time", options.time) if options.time else None
     split = read_split(table, keys["split"]) if "split" in keys else None
     if time and isinstance(options.split, Periods):
