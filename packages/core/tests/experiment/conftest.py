@@ -1,12 +1,14 @@
 """A project on disk, and a task that needs no TensorFlow."""
 
 import json
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
+import ruleweave as rw
 from ruleweave.cli import main
 from ruleweave.experiment.options import TaskOptions
 from ruleweave.experiment.task import Fit
@@ -101,3 +103,48 @@ def project(tmp_path, monkeypatch, jobs):
         return CliRunner().invoke(main, words, catch_exceptions=False)
 
     return SimpleNamespace(folder=tmp_path, edit=edit, command=command)
+
+
+class Stated:
+    """Predicts for a target T what the columns T_0, T_1... say. A Boolean needs T_1 alone."""
+
+    def __init__(self, schema):
+        self.schema = schema
+
+    def predict_graph(self, graph):
+        found = {}
+        for target in self.schema.targets:
+            columns = graph.sets[target.set].columns
+            names = (f"{target.name}_{code}" for code in range(target.width))
+            given = [columns[name].values for name in names if name in columns]
+            given = [1 - given[0], *given] if len(given) < target.width else given
+            found[target.key] = np.column_stack(given).astype(np.float32)
+        return found
+
+    def save(self, path):
+        path.write_text(self.schema.model_dump_json())
+
+
+@pytest.fixture
+def run_with(project, jobs):
+    """Return a way to run settings with a model that is made from the schema, and not trained."""
+
+    def run(make, settings, out=None):
+        def fit(job):
+            jobs.append(job)
+            return Fit(make(job.program.schema))
+
+        def load(path, _):
+            return make(rw.Schema.model_validate_json(path.read_text()))
+
+        name = "given" + str(len([*installed().offers("task")]))
+        task = SimpleNamespace(fit=fit, load=load)
+        installed().register(Component("task", name, "", task, TaskOptions))
+        return rw.run({"task": name, "model": "plain", "regularizer": "plain", **settings}, out)
+
+    return run
+
+
+@pytest.fixture
+def stated(run_with):
+    return partial(run_with, Stated)

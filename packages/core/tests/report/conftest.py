@@ -30,7 +30,15 @@ def _assess(graph, predict, rules, after, before=None, strengths=(0.0, 1.0), kep
     seen = for_training(dataset.graph, dataset.schema)
     trials = [Trial(strength, {"labels": [1.0, 0.5]}, 2, None) for strength in strengths]
     evidence = weigh_rules(dataset.program, seen, None, DEFAULT_LIMITS)
-    model = SimpleNamespace(predict_graph=lambda _: after)
+
+    def predict_graph(part):
+        """Look each row up by its id, so that any part of the graph can be predicted."""
+        return {
+            t.key: after[t.key][[graph.nodes[t.set].rows[id_] for id_ in part.nodes[t.set].ids]]
+            for t in dataset.schema.targets
+        }
+
+    model = SimpleNamespace(predict_graph=predict_graph)
     fit = Fit(model, before, trials, trials[kept] if trials else None, evidence)
     return Outcome.of(experiment, dataset, seen, fit)
 

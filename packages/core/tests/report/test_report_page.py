@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 from html import unescape
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from ruleweave.experiment.metrics import over_folds
 from ruleweave.experiment.validation import Choice
 from ruleweave.graph.column import Column
 from ruleweave.graph.graph import EdgeSet, Graph, NodeSet
@@ -117,3 +119,33 @@ def test_a_large_graph_of_two_node_sets_is_sampled(assess):
     assert "A sample: 2,000 of 5,050 nodes" in words(page)
     assert all(name in page for name in (*predicted, "nodes of other sets"))
     assert len(page) < 1_000_000
+
+
+def test_repair_is_shown_and_counts_as_the_rules_doing_even_at_strength_zero(chain):
+    rule = "alike [hard]: cites(X, Y) & topic(X, b) -> topic(Y, b)."
+    sure = np.array([0.9, 0.6, *[0.9] * 6])
+    text = words(render(chain(before="abaabbbb", after="abaabbbb", rules=rule, sure=sure, kept=0)))
+    assert "83.3% without rules 100.0% with rules" in text
+    assert "Before repair 85.7% 1 violation After repair 100.0% 0 violations" in text
+    assert "1 of 8 predictions changed" in text
+    assert "accuracy was 83.3% before repair and is 100.0% after it" in text
+    assert "p1 b 60.0% a 40.0% a" in text
+    assert (
+        "Changed by repair paper p1: topic is a, with probability 40.0%. The model chose b" in text
+    )
+    assert "for X=p1, Y=p2 (would fail for b)" in text
+
+
+def test_a_model_that_fails_on_a_subgraph_does_not_lose_the_report(chain):
+    outcome = chain()
+    assert "Not explained" not in render(outcome)
+    outcome.fit.model.predict_graph = lambda _: 1 / 0
+    assert "on a part of the graph: ZeroDivisionError" in words(render(outcome))
+
+
+def test_cross_validation_has_its_mean_and_spread(chain):
+    outcome = chain()
+    folds = over_folds([outcome.metrics, chain(after="aaaabbbb").metrics])
+    text = words(render(replace(outcome, metrics={**outcome.metrics, "folds": folds})))
+    assert "over 2 folds" in text
+    assert "accuracy 66.7% ± 0.0% 91.7% ± 8.3%" in text

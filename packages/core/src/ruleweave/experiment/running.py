@@ -10,6 +10,7 @@ import yaml
 
 from ruleweave.errors import UserError
 from ruleweave.experiment import folder
+from ruleweave.experiment.dataset import lean_schema
 from ruleweave.experiment.document import Document
 from ruleweave.experiment.experiment import load_experiment
 from ruleweave.experiment.resolved import resolved
@@ -44,7 +45,7 @@ def run(
     if not settings.predict:
         raise UserError(f"{document.name}: `predict:` must name a column to predict.")
     outcome = train(settings)
-    schema, fit = outcome.dataset.program.compact().schema, outcome.fit
+    schema, fit = lean_schema(outcome.dataset.schema, settings.theory), outcome.fit
     tables = prediction_tables(outcome.dataset.graph, schema, outcome.predictions)
     stored = resolved(settings, path or Path())
     if path:

@@ -36,6 +36,7 @@ from ruleweave.limits import Limits
 from ruleweave.logic.checking import typecheck
 from ruleweave.logic.parser import parse
 from ruleweave.logic.source import Source
+from ruleweave.logic.syntax import Theory
 from ruleweave.logic.typed import Program
 from ruleweave.plugins import installed
 from ruleweave.repair.guarantee import check_data, repair
@@ -145,14 +146,20 @@ class Run:
         return Limits.model_validate(self.settings["limits"])
 
     @cached_property
-    def _program(self) -> Program:
+    def _theory(self) -> Theory:
         texts = (Source(text, f"rules.{n}") for n, text in enumerate(self.settings["rules"]))
-        return typecheck(parse(texts, self._limits), self.schema, self._limits)
+        return parse(texts, self._limits)
+
+    @cached_property
+    def _program(self) -> Program:
+        return typecheck(self._theory, self.schema, self._limits)
 
     def _read(self, data: Any) -> Graph:
         return encode(read_new(data, self.schema, self.settings["data"]), self.schema)
 
     def _predict(self, graph: Graph) -> Predictions:
+        if not any(statement.weight == "hard" for statement in self._theory.statements):
+            return self.model.predict_graph(graph)
         check_data(self._program, graph, self._limits)
         return repair(self._program, graph, self.model.predict_graph(graph), self._limits)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ruleweave.experiment.dataset import Dataset, prepare
+from ruleweave.experiment.dataset import Dataset, lean_schema, prepare
 from ruleweave.experiment.experiment import Experiment
 from ruleweave.experiment.metrics import over_folds, validator
 from ruleweave.experiment.outcome import Outcome
@@ -37,7 +37,7 @@ def job_of(experiment: Experiment, dataset: Dataset) -> Job:
     graph = encode(dataset.visible(), dataset.schema)
     check_data(dataset.program, graph, experiment.limits)
     check_satisfiable(dataset.program, graph, experiment.limits)
-    program = dataset.program.compact()
+    program = replace(dataset.program, schema=lean_schema(dataset.schema, experiment.theory))
 
     assert experiment.model is not None
     assert experiment.task is not None

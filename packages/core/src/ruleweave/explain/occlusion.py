@@ -75,16 +75,16 @@ class Occluder:
     def _without(self, candidates: Candidates, groups: Sequence[Index]) -> NDArray[np.float32]:
         """Return a prediction for each group, from many copies of the neighbourhood at a time."""
         found: list[NDArray[np.float32]] = []
-        while rest := groups[len(found) :]:
-            if self.copies == 1:
-                found += [*self._predict(candidates, rest[:1])]
-                continue
-            # An untouched copy shows whether the model lets unlinked nodes affect each other.
-            control, *others = self._predict(candidates, [rest[0][:0], *rest[: self.copies]])
-            if np.allclose(control, self.near.predicted[0], rtol=1e-3, atol=1e-5):
-                found += others
-            else:
-                self.copies = 1
+        while batch := groups[len(found) :][: self.copies]:
+            together = self._predict(candidates, batch)
+            if len(batch) > 1:
+                # A model that lets unlinked nodes affect each other must see one copy at a time.
+                moved = np.abs(together - self.near.predicted).sum(axis=1).argmax()
+                alone = self._predict(candidates, [batch[moved]])
+                if not np.allclose(alone, together[moved], rtol=1e-3, atol=1e-5):
+                    self.copies = 1
+                    continue
+            found += [*together]
         return np.array(found)
 
     def _predict(self, candidates: Candidates, groups: Sequence[Index]) -> NDArray[np.float32]:

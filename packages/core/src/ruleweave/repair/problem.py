@@ -46,9 +46,6 @@ class Problem:
         own = {each.name: getattr(self, each.name)[variables] for each in fields(self)}
         return replace(self, **own | {"weights": own["weights"][:, variables]})
 
-    def renamed(self) -> Self:
-        return replace(self, names=np.arange(len(self)))
-
     @cached_property
     def indicators(self) -> Index:
         return np.flatnonzero(self.cell >= 0)

@@ -22,21 +22,28 @@ def optimise(problem: Problem, deadline: float) -> Mask:
     Raises:
         Infeasible, OutOfTime: With a part whose `names` are those of `problem`.
     """
-    values, taken = np.zeros((2, len(problem)), bool)
+    (result, values, taken), names = np.zeros((3, len(problem)), bool), problem.names
     values[problem.cheapest(problem.indicators)] = True
+    values, whole = problem.completed(values), None
     for rounds in count():
-        values = problem.completed(values)
         if not (broken := problem.broken(values)).any():
             break
+        whole = problem.components if whole is None else whole
         taken |= broken
         if rounds >= _PATIENCE:  # A change that runs down a long chain would take a round a link.
-            taken |= (problem.true | problem.false) & _sharing(problem.components, broken)
-        part = problem.relaxed(taken)
+            taken |= _sharing(whole, broken)
+        if (open_ := _sharing(whole, broken)).mean() < 0.5:  # Later rounds skip what is settled.
+            result[np.searchsorted(names, problem.names[values & ~open_])] = True
+            problem = problem.take(np.flatnonzero(open_))
+            values, taken, broken, whole = (each[open_] for each in (values, taken, broken, whole))
+        part = problem.relaxed(taken & (problem.true | problem.false))
         fresh = broken[np.searchsorted(problem.names, part.names)]
         part = part.take(np.flatnonzero(_sharing(part.components, fresh)))
         values[np.isin(problem.cell, part.cell, kind="table")] = False
         values[np.searchsorted(problem.names, _in_time_order(part, deadline))] = True
-    return values
+        values = problem.completed(values)
+    result[np.searchsorted(names, problem.names[values])] = True
+    return np.asarray(result)
 
 
 def _in_time_order(part: Problem, deadline: float) -> Index:
@@ -60,4 +67,6 @@ def _in_time_order(part: Problem, deadline: float) -> Index:
 
 def _sharing(components: Index, marked: Mask) -> Mask:
     """Mark every variable of the components that have a marked one."""
-    return np.asarray(np.bincount(components, marked) > 0)[components]
+    found = np.zeros(components.max() + 1, bool)
+    found[components[marked]] = True
+    return found[components]
