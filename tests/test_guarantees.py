@@ -38,11 +38,12 @@ def test_a_network_is_explained_by_the_neighbour_and_feature_that_were_planted()
     people["ill"] = np.bincount(receivers, carrier[senders]) > 0
     met = pd.DataFrame({"source": senders, "target": receivers})
     data = {"nodes": {"person": people}, "edges": {"met": {"path": met, "reverse": False}}}
-    model = {"name": "sage", "layers": 1}
+    model = {"name": "sage", "dropout": 0}
     run = rw.run({"data": data, "predict": "ill", "model": model, "train": {"epochs": 100}})
     pairs = senders.reshape(size, 2)
     for row in np.flatnonzero((carrier[pairs].sum(axis=1) == 1) & ~carrier)[:3]:
         found = run.explain(row)
-        first = next(each for each in found.neighbours if each.without < found.baseline)
+        first = found.neighbours[0]
+        assert first.without < 0.5 < found.probability
         assert [int(first.id)] == [each for each in pairs[row] if carrier[each]]
         assert found.features[0].name == "carrier"

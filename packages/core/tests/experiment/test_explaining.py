@@ -67,7 +67,7 @@ def test_a_feature_has_its_columns_name_and_the_rows_value(run_with):
     # The encoded columns are age, its mark for a blank, and the two towns.
     make = partial(Planted, own={1: 1, 3: 4})
     found = run_with(make, {"data": {"nodes": {"row": table}}, "predict": "flag"}).explain(2)
-    assert [(each.name, each.value) for each in found.features] == [("town", "y"), ("age", "")]
+    assert [(each.name, each.value) for each in found.features] == [("town = y", "y"), ("age", "")]
 
 
 @pytest.mark.parametrize(("size", "everyone"), [(1500, 0), (12, 0.5)])

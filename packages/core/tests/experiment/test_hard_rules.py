@@ -139,6 +139,21 @@ def test_a_symmetric_edge_has_one_answer_for_both_directions(stated):
     run = stated({"data": data, "predict": ["wed"], "rules": rule}, "out")
     assert run.predictions["wed"].tolist() == [1, 0, 1]
     assert run.metrics["repair"]["changed"] == {"wed": 1}
+    page = Path("out/report.html").read_text(encoding="utf-8")
+    assert all(
+        text in page for text in ("1 of 3 predictions changed", "Predicted wed", "1 from b to c")
+    )
+
+
+def test_a_whole_graph_is_repaired_by_its_parts_and_drawn_as_them(stated):
+    atoms = pd.DataFrame({"element": [*"COCC"], "source": range(4), "target": [0, 0, 1, 1]})
+    molecules = pd.DataFrame({"alcohol_1": [0.9, 0.8], "alcohol": [True, False]})
+    pool = {"path": atoms[["source", "target"]], "from": "atom", "to": "molecule", "pool": True}
+    data = {"nodes": {"atom": atoms[["element"]], "molecule": molecules}, "edges": {"part": pool}}
+    rule = '[hard]: alcohol(M) -> exists A: part(A, M) & element(A, "O").'
+    run = stated({"data": data, "predict": "alcohol", "rules": rule}, "out")
+    assert run.predictions["alcohol"].tolist() == [True, False]
+    assert "2 of 2 small graphs" in Path("out/report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("rule", [SAME, "[hard]: link(X, Y) -> (ill(X) <-> ill(Y))."])

@@ -66,10 +66,13 @@ def summarize(run: "rw.Run") -> None:
 def _rule_row(name: str, entry: Mapping[str, Any]) -> list[str]:
     audits = [each for each in (entry.get("without_rules"), entry) if each]
     shares = [f"{each['satisfaction']:.1%}" if entry["groundings"] else "-" for each in audits]
-    note = "contradicted by the data" if entry.get("contradicted") else ""
-    if note:
-        note += ", yet guaranteed" if entry["weight"] == "hard" else ", so not used"
-    return [name, f"{entry['groundings']:,}", *shares, note]
+    notes = []
+    if entry.get("contradicted"):
+        outcome = "yet guaranteed" if entry["weight"] == "hard" else "so not used"
+        notes.append(f"contradicted by the data, {outcome}")
+    if whole := entry.get("sampled_from"):
+        notes.append(f"a sample of about {whole:,}")
+    return [name, f"{entry['groundings']:,}", *shares, "; ".join(notes)]
 
 
 def _figure(name: str, value: float) -> str:

@@ -16,7 +16,7 @@ def fingerprint(graph: Graph) -> str:
     digest = sha256()
     for part in _parts(graph):
         is_array = isinstance(part, np.ndarray)
-        digest.update(np.ascontiguousarray(part) if is_array else json.dumps(part).encode())
+        digest.update(np.ascontiguousarray(part).data if is_array else json.dumps(part).encode())
     return f"sha256:{digest.hexdigest()[:32]}"
 
 

@@ -9,7 +9,7 @@ from ruleweave.experiment.experiment import Experiment
 from ruleweave.experiment.metrics import held_out_metrics, title
 from ruleweave.experiment.task import Fit
 from ruleweave.graph.graph import Graph
-from ruleweave.graph.predictions import Predictions, changed, with_predictions
+from ruleweave.graph.predictions import Predictions, changed, with_predictions, written
 from ruleweave.logic.auditing import RuleAudit, audit
 from ruleweave.logic.typed import Program
 from ruleweave.repair.guarantee import hard_rules, repair
@@ -43,7 +43,7 @@ class Outcome:
 
         def audited(predictions: Predictions, program: Program) -> dict[str, RuleAudit]:
             predicted = with_predictions(graph, dataset.schema, predictions)
-            return audit(program, predicted, experiment.limits)
+            return audit(program, predicted, experiment.limits, sample=True)
 
         program, own = dataset.program, fit.model.predict_graph(graph)
         predictions = repair(program, graph, own, experiment.limits)
@@ -65,13 +65,10 @@ class Outcome:
 
 
 def _changes(dataset: Dataset, predictions: Predictions) -> dict[str, int]:
-    """Count the marks in predictions.csv, which leaves out the reverses of a symmetric set."""
     return {
-        title(t, dataset.schema): int(
-            marks[: getattr(dataset.graph.sets[t.set], "listed", None)].sum()
-        )
-        for t in dataset.schema.targets
-        if (marks := changed(t, predictions)) is not None
+        title(target, dataset.schema): int(written(dataset.graph, target, marks).sum())
+        for target in dataset.schema.targets
+        if (marks := changed(target, predictions)) is not None
     }
 
 

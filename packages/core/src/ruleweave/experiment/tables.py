@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ruleweave.errors import UserError
 from ruleweave.graph.graph import Graph
-from ruleweave.graph.predictions import Predictions, chances, changed, decide
+from ruleweave.graph.predictions import Predictions, chances, changed, decide, written
 from ruleweave.graph.schema import Schema, Target
 from ruleweave.io.results import read_csv, write_csv
 from ruleweave.names import is_number
@@ -25,7 +25,9 @@ def prediction_tables(
     columns: dict[str, dict[str, Any]] = {}
     for target in schema.targets:
         table = columns.setdefault(target.set, _keys(graph, target.set))
-        table |= {name: cells[: len(table["id"])] for name, cells in _columns(target, predictions)}
+        table |= {
+            name: written(graph, target, cells) for name, cells in _columns(target, predictions)
+        }
     return {name: pd.DataFrame(table) for name, table in columns.items()}
 
 

@@ -67,32 +67,33 @@ def features(occluder: Occluder, schema: Schema) -> list[Feature]:
         places = len(inputs) + np.searchsorted(present, sources)
         owners[name] = np.where(np.isin(sources, present), places, -1)
         inputs += [(name, source) for source in present.tolist()]
-    found = []
-    for number, without in occluder.strongest(Candidates([len(inputs)], columns=owners))[
-        :_MOST_SHOWN
-    ]:
+    found, strongest = [], occluder.strongest(Candidates([len(inputs)], columns=owners))
+    for number, without in strongest[:_MOST_SHOWN]:
         name, source = inputs[number]
-        key, is_column = _name(schema.sets[name].encoding, source)
+        title, column = _name(schema.sets[name].encoding, source)
         value = None
-        if is_column and name == subject.target.set:
-            value = graph.column(name, key).take(np.array([subject.row])).spelled()[0]
-        found.append(Feature(name, key, value, without))
+        if column and name == subject.target.set:
+            value = graph.column(name, column).take(np.array([subject.row])).spelled()[0]
+        found.append(Feature(name, title, value, without))
     return found
 
 
 def _sources(encoding: Encoding) -> Index:
-    """Number the user's inputs in order, and return the one behind each encoded column."""
-    parts, start = [np.zeros(0, np.int64)], 0
+    """Number the inputs, and return the one behind each encoded column.
+
+    The mark for a blank goes with its number. Each class is an input, and all ids are one.
+    """
+    parts, start = [], 0
     for scaling in filter(None, (encoding.matrix, encoding.scaling)):
         parts.append(start + np.append(np.arange(scaling.columns), scaling.gaps).astype(np.int64))
         start += scaling.columns
-    widths = [*map(len, encoding.classes.values()), len(encoding.ids)]
-    return np.concatenate([*parts, np.repeat(start + np.arange(len(widths)), widths)])
+    end = start + sum(map(len, encoding.classes.values()))
+    return np.concatenate([*parts, np.arange(start, end), np.full(len(encoding.ids), end)])
 
 
-def _name(encoding: Encoding, source: int) -> tuple[str, bool]:
-    """Name one of `_sources`, and tell whether it is a column of the table."""
+def _name(encoding: Encoding, source: int) -> tuple[str, str | None]:
+    """Return the name of one of `_sources`, and the column that it comes from, if any."""
     if source < (matrix := encoding.matrix.columns if encoding.matrix else 0):
-        return f"features[{source}]", False
-    columns = [*encoding.numbers, *encoding.classes]
-    return (columns[source - matrix], True) if source - matrix < len(columns) else ("id", False)
+        return f"features[{source}]", None
+    classes = ((f"{k} = {label}", k) for k, labels in encoding.classes.items() for label in labels)
+    return [*((key, key) for key in encoding.numbers), *classes, ("id", None)][source - matrix]

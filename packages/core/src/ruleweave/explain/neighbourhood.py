@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ruleweave.experiment.task import Model
 from ruleweave.explain.subject import Subject
-from ruleweave.graph.graph import Graph
-from ruleweave.graph.roles import flows
+from ruleweave.graph.graph import EdgeSet, Graph
+from ruleweave.graph.roles import Flow, flows
 from ruleweave.graph.transforms import subgraph
 from ruleweave.logic.bindings import Index
 
@@ -58,7 +58,10 @@ def _balls(subject: Subject, graph: Graph) -> Iterator[tuple[dict[str, Index], b
     hops = {name: np.full(len(nodes), _UNREACHED) for name, nodes in graph.nodes.items()}
     for name, row in subject.nodes(graph):
         hops[name][row] = 0
-    paths = [*flows(graph), *(edges for edges in graph.edges.values() if edges.pool)]
+    paths: list[Flow | EdgeSet] = [
+        *flows(graph),
+        *(edges for edges in graph.edges.values() if edges.pool),
+    ]
     for hop in range(1, _MOST_HOPS + 1):
         for path in paths:
             senders = path.senders[hops[path.target][path.receivers] == hop - 1]

@@ -19,6 +19,9 @@ _VALUES_AT_ONCE = 10_000_000
 _FEWEST_TRIALS, _MOST_TRIALS = 24, 512
 _PURSUED = 6
 _NEGLIGIBLE = 1e-3
+"""A move, in log-odds or spreads, that could be rounding."""
+_MINOR = 0.02
+"""The share of the largest move below which another is not worth telling."""
 
 Owners = Mapping[str, Index]
 """By set, the number of the candidate that each node or feature column belongs to, or −1."""
@@ -70,7 +73,8 @@ class Occluder:
                 (-moves[n], int(groups[n][0]), outputs[n]) for n in order if len(groups[n]) == 1
             ]
             pending = [groups[n] for n in order if len(groups[n]) > 1][:_PURSUED]
-        return [(candidate, float(output)) for _, candidate, output in sorted(found)]
+        found.sort()
+        return [(n, float(output)) for fall, n, output in found if fall <= _MINOR * found[0][0]]
 
     def _without(self, candidates: Candidates, groups: Sequence[Index]) -> NDArray[np.float32]:
         """Return a prediction for each group, from many copies of the neighbourhood at a time."""
@@ -99,7 +103,8 @@ class Occluder:
         keep |= {n: kept[:, owners].ravel() for n, owners in candidates.nodes.items()}
         places = np.cumsum(kept_rows(union, keep, name)) - 1
         rows = places[subject.row + len(graph.sets[name]) * np.arange(len(groups))]
-        return np.asarray(self.model.predict_graph(subgraph(union, keep))[subject.target.key])[rows]
+        predicted = self.model.predict_graph(subgraph(union, keep))[subject.target.key]
+        return np.take(predicted, rows, axis=0)
 
 
 def _copies(graph: Graph, count: int) -> Graph:

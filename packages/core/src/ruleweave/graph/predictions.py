@@ -1,7 +1,7 @@
 """A model's output, and putting it back into the data."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +51,12 @@ def chances(target: Target, predictions: Predictions) -> NDArray[np.float32]:
     """Return the model's probability for the class that each row is given."""
     classes = decide(target, predictions).values.astype(np.int64)
     return predictions[target.key][np.arange(len(classes)), classes]
+
+
+def written(graph: Graph, target: Target, values: NDArray[Any]) -> NDArray[Any]:
+    """Keep the values of the rows in predictions.csv, which omits a symmetric set's reverses."""
+    edges = graph.edges.get(target.set)
+    return values if edges is None else values[: edges.listed]
 
 
 def with_predictions(graph: Graph, schema: Schema, predictions: Predictions) -> Graph:

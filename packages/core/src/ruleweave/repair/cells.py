@@ -117,8 +117,5 @@ def _orderings(grounded: Grounded) -> Iterator[tuple[Target, Index]]:
         return
     truths, which, blank = tabulate(body, world, table, grounded.rule.span)
     pairs = np.array([world.rows(cell.row, table) for cell in cells])
-    rising, falling = ~np.tril(truths, -1).any(axis=(1, 2)), ~np.triu(truths, 1).any(axis=(1, 2))
-    yield (
-        targets.pop(),
-        np.hstack([pairs[:, rising[which] & ~blank], pairs[::-1, falling[which] & ~blank]]),
-    )
+    for arcs, descents in ((pairs, np.tril(truths, -1)), (pairs[::-1], np.triu(truths, 1))):
+        yield next(iter(targets)), arcs[:, (descents.sum(axis=(1, 2)) == 0)[which] & ~blank]

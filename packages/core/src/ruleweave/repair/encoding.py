@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from math import prod
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,7 +82,7 @@ class Encoded:
 
 
 def _split(
-    literals: Index, origins: Index, sizes: Index, needs: Index, inputs: Index
+    literals: Index, origins: Index, sizes: NDArray[Any], needs: NDArray[Any], inputs: NDArray[Any]
 ) -> tuple[Index, Index]:
     """Demand the parts of each conjunction, so that a search can take up just the broken ones."""
     starts, done = np.cumsum(sizes) - sizes, []
@@ -139,8 +140,8 @@ class _Scene:
         A table holds if, for each class of the first cell, that class implies the rest of the
         table. Equal rests are shared, as in a decision diagram.
         """
-        axes, classes = tuple(range(1, truths.ndim)), truths.shape[1]
-        always, ever = truths.all(axis=axes), truths.any(axis=axes)
+        holding, classes = truths.sum(axis=tuple(range(1, truths.ndim))), truths.shape[1]
+        always, ever = holding == prod(truths.shape[1:]), holding > 0
         literals = np.where(always[which], TRUE, -TRUE).astype(np.float64)
         open_ = np.flatnonzero((ever & ~always)[which])
         kept, places = distinct_rows([which[open_], *(each[open_] for each in firsts)], len(open_))

@@ -82,7 +82,7 @@ class Problem:
         """Return, of some indicators in order, the cheapest of each cell."""
         starts, sizes = runs(self.cell[among])
         cost = self.cost[among]
-        best = among[cost == np.repeat(np.minimum.reduceat(cost, starts), sizes)]
+        best: Index = among[cost == np.repeat(np.minimum.reduceat(cost, starts), sizes)]
         return best[runs(self.cell[best])[0]]
 
     def relaxed(self, kept: Mask) -> Self:

@@ -34,8 +34,8 @@ def optimise(problem: Problem, deadline: float) -> Mask:
             taken |= _sharing(whole, broken)
         if (open_ := _sharing(whole, broken)).mean() < 0.5:  # Later rounds skip what is settled.
             result[np.searchsorted(names, problem.names[values & ~open_])] = True
-            problem = problem.take(np.flatnonzero(open_))
-            values, taken, broken, whole = (each[open_] for each in (values, taken, broken, whole))
+            problem, whole = problem.take(np.flatnonzero(open_)), whole[open_]
+            values, taken, broken = values[open_], taken[open_], broken[open_]
         part = problem.relaxed(taken & (problem.true | problem.false))
         fresh = broken[np.searchsorted(problem.names, part.names)]
         part = part.take(np.flatnonzero(_sharing(part.components, fresh)))

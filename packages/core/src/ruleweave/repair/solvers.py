@@ -67,7 +67,7 @@ def _enumerate(part: Problem, components: Index, states: int) -> Mask:
     if len(stuck := np.flatnonzero(wrong.all(axis=1))):
         raise Infeasible(part.take(slice(starts[stuck[0]], starts[stuck[0]] + sizes[stuck[0]])))
     best = np.where(wrong, np.inf, totals(part.cost, values)).argmin(axis=1)
-    return values[np.arange(len(part)), np.repeat(best, sizes)]
+    return np.asarray(values[np.arange(len(part)), np.repeat(best, sizes)])
 
 
 def _program(part: Problem, components: Index, deadline: float) -> Mask:

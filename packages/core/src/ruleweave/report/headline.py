@@ -32,7 +32,7 @@ def headline(outcome: Outcome, leading: Sequence[Comparison]) -> Headline:
             "The model was trained without the rules and with them.",
         )
     if count := sum(outcome.metrics.get("repair", {}).get("changed", {}).values()):
-        repaired = f"Repair then changed {counted(count, 'prediction')} to satisfy the hard rules."
+        repaired = f"The results include repair, which changed {counted(count, 'prediction')}."
         found = Headline(found.title, f"{found.detail} {repaired}")
     if tested:
         return found

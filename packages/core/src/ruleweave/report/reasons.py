@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ruleweave.explain.explanation import Explanation
 from ruleweave.explain.grounds import RuleGrounds
+from ruleweave.names import is_number
 from ruleweave.repair.groundings import spelled
 from ruleweave.report.wording import counted, number, percent
 
@@ -40,8 +41,8 @@ def influence_tables(found: Explanation) -> Iterator[tuple[list[str], list[list[
         ("neighbour", "hops"): [
             (f"{n.set} {n.id}", str(n.hops), n.without) for n in found.neighbours
         ],
-        ("feature", "value"): [
-            (f"{f.set}.{f.name}" if several else f.name, f.value or "", f.without)
+        ("feature", "in this row"): [
+            (f"{f.set}.{f.name}" if several else f.name, _cell(f.value), f.without)
             for f in found.features
         ],
     }
@@ -57,12 +58,19 @@ def influence_note(found: Explanation) -> str:
         return "No single neighbour or feature moves the model's prediction."
     around = f"{'a sample of ' * found.sampled}{counted(found.nodes, 'node')} around it"
     source = around if found.nodes > 1 else "this row"
-    subject = "predicts" if found.probability is None else f"gives {found.prediction}"
-    return f"From {source}, the model {subject} {_output(found, found.baseline)}."
+    subject = "number" if found.probability is None else f"probability of {found.prediction}"
+    return f"From {source}, the model's {subject} is {_output(found, found.baseline)}."
 
 
 def _answer(value: str | float) -> str:
     return value if isinstance(value, str) else f"{value:.6g}"
+
+
+def _cell(text: str | None) -> str:
+    """Shorten a long fraction. `None` is for a feature that is no column of the row."""
+    if text and "." in text and is_number(text):
+        return min(text, _answer(float(text)), key=len)
+    return "blank" if text == "" else text or ""
 
 
 def _output(found: Explanation, value: float) -> str:

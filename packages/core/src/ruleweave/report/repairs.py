@@ -9,7 +9,7 @@ from ruleweave.experiment.metrics import title
 from ruleweave.experiment.outcome import Outcome
 from ruleweave.explain import Subject
 from ruleweave.graph.labels import labels_of
-from ruleweave.graph.predictions import chances, changed, decide, unrepaired
+from ruleweave.graph.predictions import chances, changed, decide, unrepaired, written
 from ruleweave.graph.schema import Target
 from ruleweave.logic.bindings import Index
 from ruleweave.report.comparison import Comparison
@@ -29,7 +29,7 @@ class Change(NamedTuple):
 
 
 class Repairs(NamedTuple):
-    """One target's `count` changes in `rows` rows, and the `largest` of them.
+    """One target's `changes` in `rows` rows, and the `largest` of them.
 
     Attributes:
         scored: Its held-out rows, if it has any.
@@ -37,7 +37,7 @@ class Repairs(NamedTuple):
     """
 
     name: str
-    count: int
+    changes: int
     rows: int
     largest: list[Change]
     scored: Comparison | None
@@ -51,11 +51,11 @@ def repairs(outcome: Outcome, leading: Sequence[Comparison]) -> list[Repairs]:
         if (rows := largest_changes(outcome, target)) is None:
             continue
         scored = next((each for each in leading if each.held.target == target), None)
-        before = scored and scored.held.report(dict(outcome.predictions))[scored.metric]
+        name = title(target, schema)
+        before = scored.held.report(dict(outcome.predictions))[scored.metric] if scored else None
         largest = _changes(outcome, target, rows[:_MOST_CHANGES])
-        size = outcome.graph.sets[target.set]
-        total = getattr(size, "listed", None) or len(size)
-        found.append(Repairs(title(target, schema), len(rows), total, largest, scored, before))
+        total = len(written(outcome.graph, target, outcome.predictions[target.key]))
+        found.append(Repairs(name, len(rows), total, largest, scored, before))
     return found
 
 
@@ -63,7 +63,7 @@ def largest_changes(outcome: Outcome, target: Target) -> Index | None:
     """Return the repaired rows of predictions.csv, from the one that the model most resisted."""
     if (marks := changed(target, outcome.predictions)) is None:
         return None
-    rows = np.flatnonzero(marks[: getattr(outcome.graph.sets[target.set], "listed", None)])
+    rows = np.flatnonzero(written(outcome.graph, target, marks))
     predicted = outcome.predictions[target.key][rows]
     if target.kind == "number":
         sizes = np.abs(decide(target, outcome.predictions).values[rows] - predicted[:, 0])

@@ -26,7 +26,9 @@ def data_sets(dataset: Dataset) -> list[SetSummary]:
     for name, rows in dataset.graph.sets.items():
         if isinstance(rows, EdgeSet):
             size = f"{counted(len(rows), 'directed edge')} from {clip(rows.source)}"
-            size += f" to {clip(rows.target)}{'' if rows.messages else ', for rules alone'}"
+            read = dataset.schema.reads(name)
+            role = ", from parts to wholes" if rows.pool else "" if read else ", for rules alone"
+            size += f" to {clip(rows.target)}{role}"
         else:
             size = counted(len(rows), "row")
         targets = []

@@ -1,14 +1,15 @@
 """Choosing a few predictions that are worth explaining."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ruleweave.experiment.outcome import Outcome
 from ruleweave.explain import Explanation, Subject, explain
 from ruleweave.graph.labels import labels_of
-from ruleweave.graph.predictions import chances, decide
+from ruleweave.graph.predictions import chances
 from ruleweave.report.comparison import Comparison
 from ruleweave.report.repairs import largest_changes
 from ruleweave.report.wording import cell
@@ -36,27 +37,30 @@ def telling(outcome: Outcome, leading: Sequence[Comparison]) -> list[Telling]:
 
 
 def _candidates(outcome: Outcome, leading: Sequence[Comparison]) -> Iterator[tuple[str, Subject]]:
-    predictions, targets = outcome.predictions, outcome.dataset.schema.targets
+    targets = outcome.dataset.schema.targets
     for target in targets:
         if (rows := largest_changes(outcome, target)) is not None and len(rows):
             yield "Changed by repair", Subject(target, int(rows[0]))
     for each in leading:
-        held = each.held
-        if each.numeric:
-            errors, sure = np.abs(held.answers(predictions) - held.truth), np.ones(each.rows)
-        else:
-            errors = np.not_equal(held.answers(predictions), held.truth)
-            sure = chances(held.target, predictions)[held.rows]
-        merits = {
-            "Improved by the rules": each.gains * sure if each.before else np.zeros(1),
-            "The largest error" if each.numeric else "A confident mistake": errors * sure,
-            "Confident and right": (errors == 0) * sure * (not each.numeric),
-        }
-        for reason, merit in merits.items():
-            if merit.max() > 0:
-                yield reason, Subject(held.target, int(held.rows[merit.argmax()]))
-    if not leading and len(decide(targets[0], predictions)):
+        for reason, merit in _merits(each).items():
+            if merit.max(initial=0) > 0:
+                yield reason, Subject(each.held.target, int(each.held.rows[merit.argmax()]))
+    if not leading and len(outcome.graph.sets[targets[0].set]):
         yield "The first row", Subject(targets[0], 0)
+
+
+def _merits(scored: Comparison) -> dict[str, NDArray[Any]]:
+    """Return, for each reason, how well each held-out row shows it."""
+    held, gains = scored.held, scored.gains if scored.before else np.zeros(scored.rows)
+    answers = held.answers(scored.predictions)
+    if scored.numeric:
+        return {"Improved by the rules": gains, "The largest error": np.abs(answers - held.truth)}
+    sure = chances(held.target, scored.predictions)[held.rows]
+    return {
+        "Fixed by the rules": gains * sure,
+        "A confident mistake": (answers != held.truth) * sure,
+        "The closest call": 2 - sure,
+    }
 
 
 def _told(outcome: Outcome, subject: Subject, reason: str) -> Telling:
