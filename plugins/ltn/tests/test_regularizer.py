@@ -88,3 +88,20 @@ def test_the_strength_rises_over_the_warmup():
 def test_predictions_of_the_wrong_width_are_refused():
     with pytest.raises(rw.UserError, match="2 wide, not 3"):
         loss(SAME, np.ones((3, 3), np.float32))
+
+
+def test_a_mean_under_forall_also_joins_the_groundings():
+    errors = np.array([[0.9 * 0.4, 0.1 * 0.6], [0.6 * 0.8, 0.4 * 0.2]])
+    unstable = {"name": "stable_product", "stable": False, "forall_p": 4}
+    assert loss(SAME, semantics=unstable) == pytest.approx(np.mean(errors**4) ** 0.25)
+
+
+def test_a_schedule_follows_the_training_steps():
+    def layer(p):
+        semantics = {"name": "stable_product", "forall_p": p}
+        return LogicRegularizer(SAME, rw.Schema.of(graph(), ["topic"]), semantics, warmup=0)
+
+    scheduled = layer({"start": 1, "end": 5, "steps": 2})
+    inputs = ops.array(TOPICS), scheduled.ground(graph())
+    found = [float(scheduled.term(*inputs, training=True)) for _ in range(4)]
+    assert found == pytest.approx([float(layer(p).term(*inputs)) for p in (1, 3, 5, 5)])

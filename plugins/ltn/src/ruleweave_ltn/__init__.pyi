@@ -1,3 +1,11 @@
+from .logspace import Log as Log
+from .networks import NeuralTensorNetwork as NeuralTensorNetwork
+from .real.model import RealLogic as RealLogic
+from .real.symbols import Constant as Constant
+from .real.symbols import Predicate as Predicate
 from .regularizer import LogicRegularizer as LogicRegularizer
+from .semantics import Godel as Godel
+from .semantics import Lukasiewicz as Lukasiewicz
 from .semantics import Probability as Probability
 from .semantics import Product as Product
+from .semantics import StableProduct as StableProduct

@@ -14,8 +14,8 @@ from ruleweave.graph.predictions import Predictions
 from ruleweave.logic import Theory, compile_program, ground, truth
 from ruleweave.logic.evidence import weigh_rules
 from ruleweave.logic.typed import learned_cells
-from ruleweave.plugins import installed
 from ruleweave_keras import Regularizer, Tensor
+from ruleweave_ltn.choice import SemanticsChoice
 from ruleweave_ltn.guard import drift, weighted_shares
 
 
@@ -26,8 +26,8 @@ class LogicRegularizer(Regularizer):
     Call it on a model's probabilities, with the arrays that `ground` gives for the same graph.
 
     Args:
-        semantics: The name of a `semantics` component. With `probability`, the truth of a
-            grounding is P(rule).
+        semantics: The name of a `semantics` component, or a mapping of its `name` and options.
+            With `probability`, the truth of a grounding is P(rule).
         guard: Whether to hold the mean prediction near the class shares of the training labels.
     """
 
@@ -35,13 +35,13 @@ class LogicRegularizer(Regularizer):
         self,
         rules: str | Theory,
         schema: Schema,
-        semantics: str = "probability",
+        semantics: str | Mapping[str, Any] = "probability",
         guard: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(rules, schema, **kwargs)
-        self.semantics_name, self.guard = semantics, guard
-        self.semantics = installed().find(semantics, "semantics").load()(ops)
+        self.guard, self.choice = guard, SemanticsChoice(semantics, self)
+        self.semantics = self.choice.semantics
         self.circuits = tuple(compile_program(self.program, self.semantics.exact, self.limits))
         self.guarded = tuple(t for t in self.schema.targets if guard and t.kind != "number")
 
@@ -76,15 +76,22 @@ class LogicRegularizer(Regularizer):
             arrays[f"shares{number}"] = np.float32(pressure) * shares
         return arrays
 
+    def term(
+        self, predictions: Any, arrays: Mapping[str, Tensor], training: bool = False
+    ) -> Tensor:
+        term = super().term(predictions, arrays, training)
+        if training:
+            self.choice.advance()
+        return term
+
     def penalty(self, predictions: Mapping[str, Tensor], arrays: Mapping[str, Tensor]) -> Tensor:
-        total = ops.zeros(())
+        total, semantics = ops.zeros(()), self.choice.now()
         for number, circuit in enumerate(self.circuits):
-            losses = self.semantics.penalty(truth(circuit, self.semantics, predictions, arrays))
-            count = ops.maximum(ops.cast(ops.shape(losses)[0], "float32"), 1.0)
-            total += arrays["rule_weights"][number] * ops.sum(losses) / count
+            truths = truth(circuit, semantics, predictions, arrays)
+            total += arrays["rule_weights"][number] * semantics.loss(truths)
         for number, target in enumerate(self.guarded):
             total += drift(predictions[target.key], arrays[f"shares{number}"])
         return total
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "semantics": self.semantics_name, "guard": self.guard}
+        return {**super().get_config(), "semantics": self.choice.config, "guard": self.guard}

@@ -19,13 +19,15 @@ class Groups:
     """The rows under a quantifier, each in one of `count` groups, of which some may be empty.
 
     Attributes:
-        ids: The group of each row, in ascending order.
+        ids: The group of each row.
         pairings: For counting quantifiers, the rounds of `pair_up`.
+        weights: [rows, 1], how much each row counts in a mean, if not all alike.
     """
 
     ids: Array
     count: Any
     pairings: Sequence[Array] = ()
+    weights: Array | None = None
 
 
 class Semantics(ABC):
@@ -37,6 +39,8 @@ class Semantics(ABC):
 
     exact: ClassVar[bool] = False
     """Whether truth is a probability. Circuits then give each operator independent operands."""
+    averaging: bool = False
+    """Whether a quantifier is a mean, which no single row decides."""
 
     def __init__(self, ops: Any = numpy_ops) -> None:
         self.ops = ops
@@ -85,6 +89,12 @@ class Semantics(ABC):
     def penalty(self, truth: Array) -> Array:
         """Return the loss of a grounding: −log of its truth."""
         return -self.ops.log(truth * (1 - 1e-7) + 1e-7)
+
+    def loss(self, truths: Array, weights: Array | None = None) -> Array:
+        """Return one loss for a vector of truths: the mean of their penalties, and 0 for none."""
+        ops = self.ops
+        weights = ops.ones_like(truths) if weights is None else weights
+        return ops.sum(weights * self.penalty(truths)) / ops.maximum(ops.sum(weights), 1e-30)
 
 
 class Boolean(Semantics):

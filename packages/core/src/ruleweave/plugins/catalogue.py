@@ -12,7 +12,10 @@ FOLDERS: dict[str, dict[str, tuple[str, ...]]] = {
         ),
         "model": ("appnp",),
     },
-    "plugins/ltn": {"regularizer": ("logic",), "semantics": ("probability", "product")},
+    "plugins/ltn": {
+        "regularizer": ("logic",),
+        "semantics": ("probability", "product", "stable_product", "godel", "lukasiewicz", "log"),
+    },
 }
 
 

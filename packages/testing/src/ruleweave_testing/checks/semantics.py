@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numpy.typing import NDArray
 
-from ruleweave.logic import Groups, Semantics
+from ruleweave.logic import Groups, Semantics, numpy_ops
 from ruleweave.logic.semantics import pair_up
 from ruleweave_testing.assertions import require, require_close, require_finite
 from ruleweave_testing.subject import Subject
@@ -33,10 +33,10 @@ _FEW_COUNTS = ((1, None), (1, 1))  # Each takes XLA about a second to compile.
 
 
 def is_semantics(subject: Subject) -> None:
-    """The target is a subclass of `ruleweave.logic.Semantics`, and is made as `cls(ops)`."""
+    """The target subclasses `ruleweave.logic.Semantics`, and is made as `cls(ops, **options)`."""
     target = subject.component.load()
     require(isinstance(target, type) and issubclass(target, Semantics), f"it is {target!r}.")
-    require(target(np).ops is np, "it does not keep the `ops` that it is given.")
+    require(_semantics(subject, np).ops is np, "it does not keep the `ops` that it is given.")
 
 
 def truth_tables(subject: Subject) -> None:
@@ -48,6 +48,7 @@ def quantifier_tables(subject: Subject) -> None:
     """On 0 and 1, each quantifier is the classical one.
 
     Over an empty group, `exists` is 0 and `forall` is 1, but `segment_max` gives −inf there.
+    With `averaging = True`, those two need be classical only where a group's rows agree.
     """
     _require_quantifiers(_semantics(subject), (0, 1))
 
@@ -118,8 +119,8 @@ def finite_gradients(subject: Subject) -> None:
     require(not bad.size, f"a gradient is not finite for the operands {bad.T[:1].round(2)}.")
 
 
-def _semantics(subject: Subject) -> Semantics:
-    semantics: Semantics = subject.component.load()()
+def _semantics(subject: Subject, ops: Any = numpy_ops) -> Semantics:
+    semantics: Semantics = subject.component.load()(ops, **dict(subject.options))
     return semantics
 
 
@@ -167,7 +168,10 @@ def _require_quantifiers(semantics: Semantics, levels: Any) -> None:
     for name, found in _quantified(semantics, rows, _COUNTS).items():
         wanted = truths[name] @ chances
         require(found.shape == wanted.shape, f"{name} gave {found.shape}, not [groups, cases].")
-        for group, case in np.argwhere(~np.isclose(found, wanted, rtol=0, atol=_SLACK))[:1]:
+        wrong = ~np.isclose(found, wanted, rtol=0, atol=_SLACK)
+        if semantics.averaging and not semantics.exact and name in ("exists", "forall"):
+            wrong &= (member @ rows == 0) | (member @ rows == _SIZES[:, None])
+        for group, case in np.argwhere(wrong)[:1]:
             raise AssertionError(
                 f"{name} over the group {rows[member[group], case]} is {found[group, case]:.4g}, "
                 f"not {wanted[group, case]:.4g}."
@@ -182,7 +186,7 @@ def _on_keras(subject: Subject, xla: bool) -> tuple[Values, dict[str, Values]]:
     from ruleweave_testing.backend import differentiate
 
     def stacked(rows: Any, _: Any) -> Any:
-        results = _everything(subject.component.load()(ops), rows, with_penalty=True)
+        results = _everything(_semantics(subject, ops), rows, with_penalty=True)
         return ops.concatenate([*results.values()], axis=0)
 
     return differentiate(stacked, _cases(_LEVELS, 4), xla=xla)

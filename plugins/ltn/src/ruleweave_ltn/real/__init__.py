@@ -1,0 +1,1 @@
+"""Real Logic: formulas of the rule language, over tensors and Keras models."""
