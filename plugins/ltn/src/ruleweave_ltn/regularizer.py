@@ -17,6 +17,7 @@ from ruleweave.logic.typed import learned_cells
 from ruleweave_keras import Regularizer, Tensor
 from ruleweave_ltn.choice import SemanticsChoice
 from ruleweave_ltn.guard import drift, weighted_shares
+from ruleweave_ltn.pairs import Pairs
 
 
 @keras.saving.register_keras_serializable("ruleweave")
@@ -43,6 +44,7 @@ class LogicRegularizer(Regularizer):
         self.guard, self.choice = guard, SemanticsChoice(semantics, self)
         self.semantics = self.choice.semantics
         self.circuits = tuple(compile_program(self.program, self.semantics.exact, self.limits))
+        self.pairs = tuple(map(Pairs.of, self.circuits))
         self.guarded = tuple(t for t in self.schema.targets if guard and t.kind != "number")
 
     def ground(
@@ -61,6 +63,8 @@ class LogicRegularizer(Regularizer):
             weights = {name: found.weight for name, found in evidence.items()}
         groundings = ground(self.program, self.circuits, graph, self.limits)
         arrays = {name: array for each in groundings for name, array in each.arrays.items()}
+        for pairs in filter(None, self.pairs):
+            arrays |= pairs.fold(arrays)
         active = [weights[each.circuit.rule.name] * bool(each.groundings) for each in groundings]
         arrays["rule_weights"] = np.array(active, np.float32)
         for number, target in enumerate(self.guarded):
@@ -86,9 +90,11 @@ class LogicRegularizer(Regularizer):
 
     def penalty(self, predictions: Mapping[str, Tensor], arrays: Mapping[str, Tensor]) -> Tensor:
         total, semantics = ops.zeros(()), self.choice.now()
-        for number, circuit in enumerate(self.circuits):
-            truths = truth(circuit, semantics, predictions, arrays)
-            total += arrays["rule_weights"][number] * semantics.loss(truths)
+        for number, (circuit, pairs) in enumerate(zip(self.circuits, self.pairs, strict=True)):
+            truths, counts = truth(circuit, semantics, predictions, arrays), None
+            if pairs:
+                truths, counts = pairs.joined(truths, predictions, arrays)
+            total += arrays["rule_weights"][number] * semantics.loss(truths, counts)
         for number, target in enumerate(self.guarded):
             total += drift(predictions[target.key], arrays[f"shares{number}"])
         return total
