@@ -5,7 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-PACKAGES = ("torch==2.13.0", "torch_geometric==2.8.1", "k3-node==1.0.0", "tensorflow", "scipy")
+PACKAGES = (
+    *("torch==2.13.0", "torch_geometric==2.8.1", "k3-node==1.0.0", "LTNtorch==1.0.2"),
+    *("tensorflow", "scipy"),
+)
 
 
 def python_in(folder: Path) -> Path:
