@@ -29,7 +29,7 @@ def main(arguments: Namespace) -> None:
     title = f"Exact repair of {ROWS:,} rows, with grounding"
     tables.header(title, "Hard rules", "Wrong predictions", "Violations", "Changed", "Seconds")
     for name, make in CASES.items():
-        for wrong in (0.02, 0.1) if re.search(arguments.only, name) else ():
+        for wrong in (0.05, 0.3) if re.search(arguments.only, name) else ():
             random = np.random.default_rng(0)
             tables.row(name, f"{wrong:.0%}", *_measure(make(random), wrong, random))
 

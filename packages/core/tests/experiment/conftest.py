@@ -140,7 +140,9 @@ def run_with(project, jobs):
         name = "given" + str(len([*installed().offers("task")]))
         task = SimpleNamespace(fit=fit, load=load)
         installed().register(Component("task", name, "", task, TaskOptions))
-        return rw.run({"task": name, "model": "plain", "regularizer": "plain", **settings}, out)
+        done = rw.run({"task": name, "model": "plain", "regularizer": "plain", **settings}, out)
+        assert not out or b"Not explained" not in (done.path / "report.html").read_bytes()
+        return done
 
     return run
 

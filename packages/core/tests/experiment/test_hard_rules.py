@@ -109,6 +109,9 @@ def test_numbers_are_clipped_to_bounds_that_hold_as_written(stated):
     assert found["price"].tolist() == [0, 0.1, 6.123456789, 7]
     assert found["price_repaired"].tolist() == [True, True, True, False]
     assert "ill_repaired" not in found
+    why = rw.load("out").explain(0, data=prices("")["data"])
+    assert (why.prediction, why.repaired_from) == (0, -1.5)
+    assert [(rule.name, rule.supporting.count) for rule in why.rules] == [("rule_1", 1)]
     assert 0 < stated(prices("[hard]: price > 0.")).predictions["price"][0] < 1e-8
     with pytest.raises(rw.UserError, match="low at X=1\n  high at X=1"):
         stated(prices("low [hard]: price >= 1. high [hard]: price <= cap."))

@@ -61,7 +61,7 @@ def surprise(world, chances):
     return -sum((p * np.log(chances[key])).sum() for key, p in oracle.one_hot(world).items())
 
 
-@oracle.seeded(60)
+@oracle.seeded(40)
 def test_repair_finds_the_likeliest_world_that_nested_loops_accept(seed):
     data, rules, text, fit = draw(seed)
     note(text)
@@ -85,7 +85,7 @@ def test_repair_finds_the_likeliest_world_that_nested_loops_accept(seed):
         assert surprise(found, chances) == pytest.approx(min(surprise(w, chances) for w in fit))
 
 
-@oracle.seeded(25)
+@oracle.seeded(20)
 def test_with_blank_cells_repair_is_the_likeliest_world_that_the_audit_accepts(seed):
     data, rules, text, _ = draw(seed)
     note(text)

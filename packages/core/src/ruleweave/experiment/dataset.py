@@ -17,7 +17,6 @@ from ruleweave.logic.checking import typecheck
 from ruleweave.logic.syntax import Call, Theory
 from ruleweave.logic.typed import Program, learned_cells
 from ruleweave.names import name_key
-from ruleweave.repair.guarantee import check_rules
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,6 @@ def prepare(experiment: Experiment, fold: Fold | None = None) -> Dataset:
     if schema.targets:
         schema = fit_encodings(schema, subgraph(graph, past(graph)))
     program = typecheck(experiment.theory, schema, experiment.limits)
-    check_rules(program, graph)
     taught = {(c.set, c.column) for rule in program.rules for c in learned_cells(rule.formula)}
     for target in schema.targets:
         training = np.asarray(graph.sets[target.set].split == Split.TRAIN)

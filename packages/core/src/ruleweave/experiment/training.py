@@ -11,7 +11,7 @@ from ruleweave.graph.features import encode
 from ruleweave.graph.hiding import past, without_held_out_edges
 from ruleweave.graph.splits import Fold
 from ruleweave.graph.transforms import subgraph
-from ruleweave.repair.guarantee import check_data, check_satisfiable
+from ruleweave.repair.guarantee import check_data, check_rules, check_satisfiable
 
 
 def train(experiment: Experiment) -> Outcome:
@@ -35,6 +35,7 @@ def _train(experiment: Experiment, fold: Fold | None) -> Outcome:
 def job_of(experiment: Experiment, dataset: Dataset) -> Job:
     """Return what the task may see of a dataset."""
     graph = encode(dataset.visible(), dataset.schema)
+    check_rules(dataset.program, graph)
     check_data(dataset.program, graph, experiment.limits)
     check_satisfiable(dataset.program, graph, experiment.limits)
     program = replace(dataset.program, schema=lean_schema(dataset.schema, experiment.theory))

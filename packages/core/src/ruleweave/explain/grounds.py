@@ -68,22 +68,19 @@ def grounds(
     gaps = {rule.name: lacking(rule, program, graph) for rule in rules}
     graph = with_predictions(graph, program.schema, predictions)
     world = derive(narrowed(program, [r for r in rules if not gaps[r.name]]), graph, limits)
-    column, own = graph.column(target.set, target.name), listed_rows(graph, target.set)
-    rivals = {
-        subject.spelled(rival): graph.with_column(
-            target.set,
-            target.name,
-            replace(column, values=np.where(own == subject.row, rival, column.values)),
-        )
-        for rival in _rivals(subject, predictions, column.values[subject.row])
-    }
+    column = graph.column(target.set, target.name)
+    own = listed_rows(graph, target.set) == subject.row
+    rivals = {}
+    for rival in _rivals(subject, predictions, column.values[subject.row]):
+        other = replace(column, values=np.where(own, rival, column.values))
+        rivals[subject.spelled(rival)] = world.on(graph.with_column(target.set, target.name, other))
     for rule in rules:
         record = RuleGrounds(rule.name, f"{rule.span.text}.", rule.weight)
         if gaps[rule.name]:
             found.append(replace(record, unexamined=f"the data lacks {gaps[rule.name]}"))
             continue
         try:
-            supporting, opposing = _sides(rule, subject, own == subject.row, world, rivals)
+            supporting, opposing = _sides(rule, subject, own, world, rivals)
         except UserError as error:
             found.append(replace(record, unexamined=str(error).splitlines()[0].partition(": ")[2]))
             continue
@@ -106,7 +103,7 @@ def _sides(
     subject: Subject,
     own: NDArray[np.bool_],
     world: World,
-    rivals: Mapping[str | float, Graph],
+    rivals: Mapping[str | float, World],
 ) -> tuple[Side, Side]:
     def is_subject(node: s.Node, table: Bindings) -> NDArray[np.float64] | None:
         if isinstance(node, Cell) and _is_of(node, subject):
@@ -119,7 +116,7 @@ def _sides(
     if not (len(near.table) and rivals):
         return Side(), Side()
     truth = holds(body, world, near.table)
-    turned = np.array([holds(body, world.on(g), near.table) == 1 - truth for g in rivals.values()])
+    turned = np.array([holds(body, each, near.table) == 1 - truth for each in rivals.values()])
 
     def side(wanted: int) -> Side:
         rows = np.flatnonzero((truth == wanted) & turned.any(axis=0))

@@ -13,7 +13,9 @@ from ruleweave.graph.graph import Graph
 from ruleweave.graph.predictions import Predictions
 from ruleweave.graph.schema import Target
 from ruleweave.logic.bindings import Index
-from ruleweave.logic.typed import Edge, learned_cells
+from ruleweave.logic.evaluate import DIVISIONS
+from ruleweave.logic.syntax import Arithmetic
+from ruleweave.logic.typed import Cell, Edge, Related, learned_cells
 from ruleweave.repair.gates import FIRST
 from ruleweave.repair.groundings import Grounded
 from ruleweave.repair.reading import target_of
@@ -110,12 +112,29 @@ def listed_rows(graph: Graph, name: str) -> Index:
 def _orderings(grounded: Grounded) -> Iterator[tuple[Target, Index]]:
     """Yield [2, pairs] of rows such that the first's class can come no later than the second's."""
     world, table, body = grounded.world, grounded.table, grounded.scope.body
-    cells = learned_cells(body)
-    targets = {target_of(cell, world.schema) for cell in cells}
-    plain = all(not isinstance(c.row, Edge) and not table.unbound(c) for c in cells)
-    if len(cells) != 2 or len(targets) != 1 or not plain:
+    if not _is_pairwise(grounded):
         return
+    cells = learned_cells(body)
     truths, which, blank = tabulate(body, world, table, grounded.rule.span)
     pairs = np.array([world.rows(cell.row, table) for cell in cells])
     for arcs, descents in ((pairs, np.tril(truths, -1)), (pairs[::-1], np.triu(truths, 1))):
-        yield next(iter(targets)), arcs[:, (descents.sum(axis=(1, 2)) == 0)[which] & ~blank]
+        yield (
+            target_of(cells[0], world.schema),
+            arcs[:, (descents.sum(axis=(1, 2)) == 0)[which] & ~blank],
+        )
+
+
+def _is_pairwise(grounded: Grounded) -> bool:
+    """Tell whether a rule is about one target at two nodes, with truth tables that are cheap."""
+    world, table, body = grounded.world, grounded.table, grounded.scope.body
+    cells, nodes = learned_cells(body), [*body.walk()]
+    targets = {target_of(cell, world.schema) for cell in cells}
+    if (len(cells), len(targets)) != (2, 1):
+        return False
+    if any(isinstance(cell.row, Edge) or table.unbound(cell) for cell in cells):
+        return False
+    # A division by zero makes its own comparison false, where a table would fail the whole body.
+    if any(isinstance(node, Arithmetic) and {*node.operators} & {*DIVISIONS} for node in nodes):
+        return False
+    varies = any(isinstance(node, Related | Cell) and node not in cells for node in nodes)
+    return targets.pop().width ** 2 * (len(table) if varies else 1) <= world.limits.states

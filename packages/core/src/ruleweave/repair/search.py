@@ -10,6 +10,9 @@ from ruleweave.repair.problem import Mask, Problem
 from ruleweave.repair.solvers import solve
 
 _PATIENCE = 30
+"""Rounds after which all demands of a component are taken up: a chain may need one a link."""
+_LARGE = 0.25
+"""The same is done once a part has this share of its component, as it is dear to solve again."""
 
 
 def optimise(problem: Problem, deadline: float) -> Mask:
@@ -29,16 +32,16 @@ def optimise(problem: Problem, deadline: float) -> Mask:
         if not (broken := problem.broken(values)).any():
             break
         whole = problem.components if whole is None else whole
-        taken |= broken
-        if rounds >= _PATIENCE:  # A change that runs down a long chain would take a round a link.
-            taken |= _sharing(whole, broken)
+        taken |= _sharing(whole, broken) if rounds >= _PATIENCE else broken
         if (open_ := _sharing(whole, broken)).mean() < 0.5:  # Later rounds skip what is settled.
             result[np.searchsorted(names, problem.names[values & ~open_])] = True
             problem, whole = problem.take(np.flatnonzero(open_)), whole[open_]
             values, taken, broken = values[open_], taken[open_], broken[open_]
         part = problem.relaxed(taken & (problem.true | problem.false))
-        fresh = broken[np.searchsorted(problem.names, part.names)]
-        part = part.take(np.flatnonzero(_sharing(part.components, fresh)))
+        places = np.searchsorted(problem.names, part.names)
+        large = _sizes(part.components) > _LARGE * _sizes(whole)[places]
+        taken |= _sharing(whole, places[large])
+        part = part.take(np.flatnonzero(_sharing(part.components, broken[places])))
         values[np.isin(problem.cell, part.cell, kind="table")] = False
         values[np.searchsorted(problem.names, _in_time_order(part, deadline))] = True
         values = problem.completed(values)
@@ -65,8 +68,12 @@ def _in_time_order(part: Problem, deadline: float) -> Index:
     return np.concatenate(chosen)
 
 
-def _sharing(components: Index, marked: Mask) -> Mask:
+def _sharing(components: Index, marked: Mask | Index) -> Mask:
     """Mark every variable of the components that have a marked one."""
     found = np.zeros(components.max() + 1, bool)
     found[components[marked]] = True
     return found[components]
+
+
+def _sizes(components: Index) -> Index:
+    return np.bincount(components)[components]
