@@ -57,6 +57,8 @@ FAULTS = [
     ("energy", "keeps_its_input", "Spins", "is -1"),
     ("energy", "marginals_match_enumeration", "Deaf", "given {'a': 0}, P(b)"),
     ("energy", "best_matches_enumeration", "Deaf", "given {'a': 0}, the energy"),
+    ("inference", "marginals_are_right", "deaf_method", "given {'wet': 1}, P(wet)"),
+    ("inference", "best_is_best", "deaf_method", "given {'wet': 1}, it chose"),
     ("task", "is_task", "unloadable_task", "no `load`"),
     ("task", "valid_predictions", "unnormalised_task", "is 1.5"),
     ("task", "repeatable", "unseeded_task", "in a second run"),

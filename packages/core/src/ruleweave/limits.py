@@ -13,7 +13,7 @@ class Limits(Options):
     sample: PositiveInt = 1_000_000
     """Groundings that training draws from a rule that has more than `groundings`."""
     states: PositiveInt = 2**22
-    """Combinations of predicted classes that one grounding, or exact enumeration, weighs."""
+    """Combinations of predicted classes that one grounding, or exact inference, weighs."""
     values: PositiveInt = 400_000_000
     """Values in one tensor of a rule's loss: its groundings times those combinations."""
     cells: PositiveInt = 256

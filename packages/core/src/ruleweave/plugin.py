@@ -36,7 +36,7 @@ def ruleweave_components() -> Iterator[Component]:
     for name, (module, settings, summary) in _FORMATS.items():
         target = f"ruleweave.io.formats.{module}:read_{name}"
         yield Component("reader", name, summary, target, settings)
-    exact = "Exact marginals and a best world, by decision diagrams."
+    exact = "Exact marginals and a best world, by elimination or decision diagrams."
     yield Component("inference", "exact", exact, "ruleweave.logic.reasoning.exact:answer")
     for name, summary in _COMMANDS.items():
         yield Component("command", name, summary, f"ruleweave.cli.{name}:command")

@@ -70,19 +70,20 @@ def test_exactly_one_of_30_columns(chances, text):
     assert edges(grounding) <= 5 * 3 * 30
 
 
-def test_a_hierarchy_of_30_columns_written_level_by_level(chances):
-    p = drawn(30, 4, 2)
+@pytest.mark.parametrize("size", [30, 200])
+def test_a_hierarchy_of_columns_written_level_by_level(chances, size):
+    p = drawn(size, 4, 2)
 
     def below(node):
         """The chance that a subtree is consistent with its root false, and at all."""
-        children = [below(child) for child in (2 * node + 1, 2 * node + 2) if child < 30]
+        children = [below(child) for child in (2 * node + 1, 2 * node + 2) if child < size]
         off, free = np.prod(children, axis=0) if children else (1, 1)
         return p[node, :, 0] * off, p[node, :, 0] * off + p[node, :, 1] * free
 
-    text = " & ".join(f"(c{node} -> c{(node - 1) // 2})" for node in range(1, 30))
-    found, grounding = chances(text, table(4), FLAGS, p)
+    text = " & ".join(f"(c{node} -> c{(node - 1) // 2})" for node in range(1, size))
+    found, grounding = chances(text, table(4), [f"c{node}" for node in range(size)], p)
     assert found == pytest.approx(below(0)[1], 1e-6, 0)
-    assert edges(grounding) <= 4 * 250
+    assert edges(grounding) <= 4 * size * 40
 
 
 @pytest.mark.parametrize(("digits", "sign"), [(2, "="), (2, "<"), (2, "!="), (4, "=")])
@@ -120,6 +121,14 @@ def test_two_variables_that_name_one_row_name_one_cell(chances):
     graph, p = table(2, [(0, 0), (0, 1)]), drawn(1, 2, 3)
     found, _ = chances("link(X, Y) & c0(X, C) -> c0(Y, C)", graph, ["c0"], p)
     assert found == pytest.approx([1, p[0, 0] @ p[0, 1]])
+
+
+def test_a_cell_that_all_rows_are_compared_with_comes_first(chances):
+    graph, p = table(31, [(0, n) for n in range(1, 31)]), drawn(1, 31, 20)
+    some, every = "exists Y: link(X, Y) & c0(Y, C)", "forall Y: link(X, Y) -> c0(Y, C)"
+    found, grounding = chances(f"c0(X, C) -> ({some}) & ~({every})", graph, ["c0"], p)
+    assert found[0] == pytest.approx(p[0, 0] @ (1 - (1 - p[0, 1:]).prod(0) - p[0, 1:].prod(0)))
+    assert edges(grounding) <= 30 * 3 * 20**2
 
 
 def test_two_counts_of_the_same_100_rows_are_one_event(chances):

@@ -16,6 +16,7 @@ from ruleweave import Limits, Options, UserError
 from ruleweave.cli import main
 from ruleweave.energy import enumerate_states
 from ruleweave.logic import Answer, ask, infer
+from ruleweave.logic.decisions import decide
 from ruleweave.plugins import Component, installed
 
 SIGNS = {
@@ -27,6 +28,7 @@ SIGNS = {
     "<->": lambda a, b: a == b,
 }
 ATOMS = ["a", "b", "c", "d", "p(1)", "q(x,'Y z')"]
+TABLES, DIAGRAMS = Limits(nodes=1), Limits(states=1)
 
 
 def formula(random, depth):
@@ -56,9 +58,10 @@ def test_a_random_theory_agrees_with_the_list_of_its_worlds(seed):
         return
     mass = np.exp([sum(weight or 0 for weight, _, holds in rules if holds(w)) for w in worlds])
     expected = {name: mass @ [w[name] for w in worlds] / mass.sum() for name in names}
-    found = infer(text, given)
-    assert found.marginals == pytest.approx(expected, rel=1e-9, abs=0)
-    assert mass[worlds.index(found.best)] == pytest.approx(mass.max())
+    for limits in (TABLES, DIAGRAMS):
+        found = infer(text, given, limits=limits)
+        assert found.marginals == pytest.approx(expected, rel=1e-9, abs=0)
+        assert mass[worlds.index(found.best)] == pytest.approx(mass.max())
     assert enumerate_states(ask(text), given).marginals == pytest.approx(expected)
 
 
@@ -83,12 +86,13 @@ def test_a_clause_defines_its_head_unless_it_has_a_weight():
 
 
 @pytest.mark.parametrize("parent", [lambda n: n - 1, lambda n: (n - 1) // 2], ids=["chain", "tree"])
-def test_500_atoms_that_are_written_in_any_order(parent):
+@pytest.mark.parametrize("limits", [TABLES, DIAGRAMS], ids=["tables", "diagrams"])
+def test_500_atoms_that_are_written_in_any_order(parent, limits):
     rules, lean = [f"[3]: x{parent(n)} <-> x{n}." for n in range(1, 500)], [1.0]
     Random(0).shuffle(rules)
     for n in range(1, 500):
         lean.append(lean[parent(n)] * math.tanh(1.5))
-    found = infer("\n".join(rules), {"x0": 1})
+    found = infer("\n".join(rules), {"x0": 1}, limits=limits)
     assert found.marginals == pytest.approx({f"x{n}": (1 + x) / 2 for n, x in enumerate(lean)})
     assert set(found.best.values()) == {1}
 
@@ -99,6 +103,21 @@ def test_exactly_one_of_60_atoms_is_a_softmax():
     rules += [f"[{weight}]: {name}" for name, weight in zip(names, weights, strict=True)]
     expected = np.exp(weights) / np.exp(weights).sum()
     assert [*infer(".\n".join(rules)).marginals.values()] == pytest.approx(expected)
+
+
+def test_18_atoms_that_all_pull_on_each_other():
+    pairs = "".join(f"[0.1]: x{a} <-> x{b}. " for a, b in combinations(range(18), 2))
+    mass = [math.comb(17, k) * math.exp(-0.1 * k * (18 - k)) for k in range(18)]
+    expected = 1 - np.average(range(18), weights=mass) / 17
+    assert infer(pairs, {"x0": 1}).marginals["x1"] == pytest.approx(expected)
+
+
+def test_a_diagram_may_be_deeper_than_the_usual_stack():
+    def negate(decisions):
+        whole = decisions.forall(map(decisions.variable, range(150_000)))
+        return decisions.negation(whole).satisfiable()
+
+    assert decide(negate, 150_000, 1_000_000)
 
 
 def test_a_theory_with_no_structure_is_refused_at_the_limit():

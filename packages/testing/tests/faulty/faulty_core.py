@@ -9,12 +9,17 @@ import numpy as np
 from ruleweave import Graph, NodeSet, as_column
 from ruleweave.energy import enumerate_states
 from ruleweave.experiment.task import Fit
-from ruleweave.logic import Semantics
+from ruleweave.logic import Answer, Semantics
 
 _calls = count(1)
 
 undescribed = click.Command("undescribed")
 helpless = click.Command("helpless", help="It has no --help.", add_help_option=False)
+
+
+def deaf_method(question, limits):
+    found = enumerate_states(question)
+    return Answer(found.marginals, found.best)
 
 
 def read_a_dict(options):

@@ -1,6 +1,7 @@
 """Comparisons of slots as automata, which read one slot's class after another."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from math import prod
 from typing import NamedTuple
 
@@ -37,9 +38,12 @@ def automaton(node: s.Compare, slots: Sequence[Slot], most_states: int) -> Autom
     factors = _linear(_gap(node))
     if factors is not None:
         steps = [[factors[slot] * value for value in slot.values] for slot in slots]
-        numbers = [factors.get(None, 0.0), *(each for step in steps for each in step)]
-        if all(number.is_integer() for number in numbers):
-            return _running_sum(node.operator, numbers[0], steps, most_states)
+        if np.isfinite(start := factors.get(None, 0.0)) and all(map(_whole, chain(*steps))):
+            # Beside whole numbers, any fraction acts as a half does.
+            start = round(start) if _whole(start) else start // 1 + 0.5
+            return _running_sum(
+                node.operator, start, [np.rint(e).tolist() for e in steps], most_states
+            )
     return _truth_table(node, slots, most_states)
 
 
@@ -90,6 +94,10 @@ def _truth_table(node: s.Compare, slots: Sequence[Slot], most_states: int) -> Au
         distinct, states = np.unique(states.reshape(-1, len(slot.values)), False, True, axis=0)
         moves.append(distinct.tolist())
     return Automaton(moves[::-1], [False, True])
+
+
+def _whole(number: float) -> bool:
+    return abs(number - round(number, 0)) <= ROUNDING * abs(number)
 
 
 def _gap(node: s.Compare) -> s.Node:

@@ -3,16 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import accumulate
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 V = TypeVar("V", bound=Hashable)
+
+_FAR = 2
 
 
 def orders(groups: Sequence[Sequence[V]]) -> list[list[V]]:
     """Return ways to keep the variables of each group close, the most promising first.
 
     The order as written suits what was written in order, breadth first suits bands and grids,
-    and depth first suits trees.
+    and depth first suits trees. Each goes from the top of a diagram down, and is turned round
+    unless that is far worse: a diagram is quickest to build from the bottom up.
     """
     written = [*dict.fromkeys(variable for group in groups for variable in group)]
     near = _Neighbours(groups)
@@ -26,14 +29,17 @@ def orders(groups: Sequence[Sequence[V]]) -> list[list[V]]:
                 tree = near.tree(next(reversed(tree)))
             broad |= dict.fromkeys(tree)
             deep += _small_branches_first(tree)
-    distinct = dict.fromkeys(map(tuple, (written, broad, deep)))
-    return sorted(map(list, distinct), key=lambda order: _cost(order, groups))
+    costs: dict[tuple[V, ...], int] = {}
+    for order in dict.fromkeys(map(tuple, (written, broad, deep))):
+        turned, as_it_is = _cost(order[::-1], groups), _FAR * _cost(order, groups)
+        costs[order[::-1] if turned <= as_it_is else order] = min(turned, as_it_is)
+    return [[*order] for order in sorted(costs, key=costs.__getitem__)]
 
 
-class _Neighbours:
+class _Neighbours(Generic[V]):
     def __init__(self, groups: Sequence[Sequence[V]]) -> None:
         self.groups = groups
-        self.memberships: dict[Hashable, list[int]] = defaultdict(list)
+        self.memberships: dict[V, list[int]] = defaultdict(list)
         for number, group in enumerate(groups):
             for variable in group:
                 self.memberships[variable].append(number)
@@ -46,7 +52,7 @@ class _Neighbours:
             for number in self.memberships[variable]:
                 if number not in entered:
                     entered.add(number)
-                    new: dict[V, list[V]] = {v: [] for v in self.groups[number] if v not in tree}  # type: ignore[misc]
+                    new: dict[V, list[V]] = {v: [] for v in self.groups[number] if v not in tree}
                     tree |= new
                     tree[variable] += new
                     queue += new

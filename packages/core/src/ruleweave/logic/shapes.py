@@ -34,7 +34,7 @@ class Layer(NamedTuple):
 
 def compile_shape(formula: s.Node, decisions: Decisions) -> list[Layer]:
     """Return the layers, from the root down. `decisions` needs a variable for each class."""
-    order = orders([*_groups(formula)])[0][::-1]
+    order = orders([*_groups(formula)])[0]
     scene = _Classes(decisions, order)
     nodes, layers = [scene.truth(formula)], []
     for slot in order:

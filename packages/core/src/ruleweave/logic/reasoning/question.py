@@ -46,8 +46,8 @@ class Question:
 
     def __post_init__(self) -> None:
         for names, recursive in self.strata:
-            for name in names if (cycle := recursive and set(names)) else ():
-                _refuse_negation(self.definitions[name], cycle or set())
+            if recursive:
+                _refuse_negation(s.Or(tuple(self.definitions[name] for name in names)), {*names})
 
     @cached_property
     def strata(self) -> list[tuple[list[str], bool]]:

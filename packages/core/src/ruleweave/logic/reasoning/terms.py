@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
+from ruleweave.errors import UserError
 from ruleweave.logic import syntax as s
 from ruleweave.logic.evaluate import calculate
 
@@ -55,8 +56,9 @@ def check_argument(term: s.Node) -> None:
 
 def check_term(term: s.Node) -> None:
     for node in term.walk():
-        compound = isinstance(node, s.Call) and node.arguments
-        if compound and (node.name, len(node.arguments)) not in FUNCTIONS:  # type: ignore[attr-defined]
+        if not isinstance(node, s.Call) or not node.arguments:
+            continue
+        if (node.name, len(node.arguments)) not in FUNCTIONS:
             known = ", ".join(name for name, _ in FUNCTIONS)
             raise node.span.error(f"compound terms are not supported. The functions are {known}.")
 
@@ -88,9 +90,10 @@ def value(term: s.Node, values: Values) -> Value:
             found = calculate(term, lambda leaf: number(leaf, values))
         if math.isfinite(found):
             return int(found) if found == int(found) else found
-    except (ArithmeticError, ValueError) as error:
-        if type(error) not in (ZeroDivisionError, OverflowError, ValueError):
-            raise
+    except UserError:
+        raise
+    except (ArithmeticError, ValueError):
+        pass
     raise term.span.error("this has no finite value: it divides by zero, or is out of range.")
 
 
