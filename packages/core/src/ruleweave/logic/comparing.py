@@ -80,10 +80,10 @@ def _truth_table(node: s.Compare, slots: Sequence[Slot], most_states: int) -> Au
     """A state is a distinct table of verdicts over the slots that are still to come."""
     if prod(len(slot.values) for slot in slots) > most_states:
         raise OverBudget
-    grids = dict(zip(slots, np.meshgrid(*(e.values for e in slots), indexing="ij"), strict=True))
+    grids = np.meshgrid(*(slot.values for slot in slots), indexing="ij")
 
     def leaf(term: s.Node) -> object:
-        return np.float64(term.value) if isinstance(term, Value) else grids[term]  # type: ignore[index]
+        return np.float64(term.value) if isinstance(term, Value) else grids[slots.index(term)]
 
     with np.errstate(all="ignore"):
         left, right = calculate(node.left, leaf), calculate(node.right, leaf)
@@ -106,8 +106,11 @@ def _gap(node: s.Compare) -> s.Node:
 
 def _linear(term: s.Node) -> Mapping[Slot | None, float] | None:
     """Return the factor of each slot, with the constant under `None`, if a term is linear."""
-    if not isinstance(term, s.Arithmetic):
-        return {None: float(term.value)} if isinstance(term, Value) else {term: 1.0}  # type: ignore[dict-item]
+    if isinstance(term, Value):
+        return {None: float(term.value)}
+    if isinstance(term, Slot):
+        return {term: 1.0}
+    assert isinstance(term, s.Arithmetic)
     total = _linear(term.operands[0])
     for sign, operand in zip(term.operators, term.operands[1:], strict=True):
         if total is None or (other := _linear(operand)) is None:

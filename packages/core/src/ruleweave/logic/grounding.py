@@ -20,8 +20,8 @@ from ruleweave.logic.circuit import (
     OverRows,
     Predicted,
     Unrolled,
-    compile_rule,
 )
+from ruleweave.logic.compiler import compile_rule
 from ruleweave.logic.fixpoint import derive
 from ruleweave.logic.joins import check_size, check_values, holds, join, join_or_sample, outer_rows
 from ruleweave.logic.layered import layer_arrays

@@ -46,7 +46,8 @@ def eliminate(question: Question, most_states: int) -> Answer | None:
         return None
     best = {**question.given}
     for name, table in reversed(_conditionals(factors, scopes, question.given, np.maximum).items()):
-        best[name] = int(table[:, *(best[other] for other in scopes[name][1:])].argmax())
+        later = [best[other] for other in scopes[name][1:]]
+        best[name] = int(table.item(1, *later) > table.item(0, *later))
     marginals = {name: float(truth) for name, truth in question.given.items()}
     joints = _conditionals(factors, scopes, question.given, np.logaddexp)
     for name, (_, *rest) in reversed(scopes.items()):
@@ -104,27 +105,31 @@ def _plan(groups: Sequence[Sequence[str]], most_states: int) -> Scopes | None:
     """Take the atom with fewest neighbours each time or, failing that, a diagram's order."""
     if any(len(group) >= most_states.bit_length() for group in groups):
         return None
-    greedy = _scopes(groups, lambda _, neighbours: neighbours, most_states)
+    greedy = _scopes(groups, None, most_states)
     for order in orders(groups) if greedy is None else ():
         place = {name: -position for position, name in enumerate(order)}
-        if found := _scopes(groups, lambda name, _: place[name], most_states):  # noqa: B023
+        if found := _scopes(groups, place, most_states):
             return found
     return greedy
 
 
 def _scopes(
-    groups: Sequence[Sequence[str]], rank: Callable[[str, int], int], most_states: int
+    groups: Sequence[Sequence[str]], place: Mapping[str, int] | None, most_states: int
 ) -> Scopes | None:
-    """Eliminate the atom of least `rank(atom, size of its scope)` until none is left."""
+    """Eliminate the atoms by their `place` or, with none, by how few neighbours they have."""
     near: dict[str, set[str]] = defaultdict(set)
     for group in groups:
         for name in group:
             near[name].update(group)
-    heapify(queue := [(rank(name, len(near[name])), name) for name in near])
+
+    def rank(name: str) -> int:
+        return len(near[name]) if place is None else place[name]
+
+    heapify(queue := [(rank(name), name) for name in near])
     done: dict[str, set[str]] = {}
     while queue:
         ranked, name = heappop(queue)
-        if name in done or ranked != rank(name, len(near[name])):
+        if name in done or ranked != rank(name):
             continue
         done[name] = near[name]
         if (most_states := most_states - 2 ** (len(near[name]) - 1)) < 0:
@@ -132,6 +137,6 @@ def _scopes(
         for other in near[name] - {name}:
             near[other] |= near[name]
             near[other].remove(name)
-            heappush(queue, (rank(other, len(near[other])), other))
+            heappush(queue, (rank(other), other))
     position = {name: place for place, name in enumerate(done)}
     return {name: sorted(scope, key=position.__getitem__) for name, scope in done.items()}

@@ -5,14 +5,14 @@ Whatever is uncertain is assumed, and noted in the body of the ground clause.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from math import fsum
 from typing import NamedTuple, TypeAlias
 
 from ruleweave.logic import syntax as s
-from ruleweave.logic.evaluate import COMPARISONS
+from ruleweave.logic.reasoning.matching import built_in, matching
 from ruleweave.logic.reasoning.problog import Clause, Program, predicate
 from ruleweave.logic.reasoning.terms import Value, Values, atom_name, known, number, value
 
@@ -84,7 +84,7 @@ class Grounder:
             case _Unless(name) if () not in self.bodies[name]:
                 push(rest._replace(assumed=(*rest.assumed, s.Not(s.Call(name), span=goal.span))))
             case s.Compare() | s.Call("between", (_, _, _)) | s.Call("true", ()):
-                for each in _built_in(goal, values):
+                for each in built_in(goal, values):
                     self._spend(goal)
                     push(rest._replace(values=each))
             case s.Call() if predicate(goal) in self.program.clauses:
@@ -108,7 +108,7 @@ class Grounder:
             table = self._tables[goal.name, pattern] = _Table()
             for clause, place in reversed(self._candidates(goal, pattern)):
                 self._spend(goal)
-                if (values := _match(clause.heads[place].arguments, pattern, {})) is not None:
+                if (values := matching(clause.heads[place].arguments, pattern, {})) is not None:
                     finish = partial(self._conclude, table, clause, place)
                     self._stack.append(_Proof((clause.body,), values, (), finish))
         table.waiting.append((goal, rest))
@@ -154,7 +154,7 @@ class Grounder:
 
     def _resume(self, goal: s.Call, rest: _Proof, answer: Pattern, name: str) -> None:
         self._spend(goal)
-        if (values := _match(goal.arguments, answer, rest.values)) is not None:
+        if (values := matching(goal.arguments, answer, rest.values)) is not None:
             assumed = rest.assumed if () in self.bodies[name] else (*rest.assumed, s.Call(name))
             self._stack.append(_Proof(rest.goals, values, assumed, rest.finish))
 
@@ -165,40 +165,3 @@ class Grounder:
                 f"grounding has taken {self.most_steps:,} steps, which is the limit, and is still "
                 "at this goal. Bound the recursion, or raise `limits.steps`."
             )
-
-
-def _match(
-    terms: Sequence[s.Node], pattern: Iterable[Value | None], values: Values
-) -> Values | None:
-    """Extend `values` so that the terms equal the pattern's constants, if that can be done."""
-    for term, wanted in zip(terms, pattern, strict=True):
-        if wanted is not None and (found := known(term, values)) != wanted:
-            if found is not None:
-                return None
-            assert isinstance(term, s.Variable)
-            values = {**values, term.name: wanted}
-    return values
-
-
-def _built_in(goal: s.Node, values: Values) -> Iterator[Values]:
-    """Yield the values under which a comparison, `between` or `true` holds."""
-    options: Iterable[Value]
-    match goal:
-        case s.Compare("=", left, right):
-            term, other = (right, left) if known(right, values) is None else (left, right)
-            options = [value(other, values)]
-        case s.Call(_, (low, high, term)):
-            options = range(-int(-number(low, values) // 1), int(number(high, values) // 1) + 1)
-            if (given := known(term, values)) is not None:
-                options = [given] if isinstance(given, int) and given in options else []
-        case _:
-            if not isinstance(goal, s.Compare) or _compare(goal, values):
-                yield values
-            return
-    matches = (_match([term], [option], values) for option in options)
-    yield from (each for each in matches if each is not None)
-
-
-def _compare(goal: s.Compare, values: Values) -> bool:
-    read = value if goal.operator == "!=" else number
-    return bool(COMPARISONS[goal.operator](read(goal.left, values), read(goal.right, values)))
