@@ -6,6 +6,7 @@ import statistics
 import sys
 import time
 from argparse import Namespace
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -100,18 +101,20 @@ def main(arguments: Namespace) -> None:
 
 
 def _speed(images: Images, arguments: Namespace) -> None:
-    columns = "Library", "Way", "Epoch, s", "First epoch, s", "Peak, GB"
+    """Time the default network, and one half as wide. A dense layer has 8 units a filter."""
+    columns = "Filters", "Library", "Way", "Epoch, s", "First epoch, s", "Peak, GB"
     tables.header("An epoch of 3,000 one-digit pairs, 30 to a step", *columns)
     with TemporaryDirectory() as scratch:
         pixels, digits = images.take(np.random.default_rng(0).permutation(len(images.digits)))
         pairs = np.arange(len(digits)).reshape(-1, 2).T
-        arrays = {"features": pixels, "edges": pairs, "labels": digits, "rows": [], "hidden": 128}
-        np.savez(path := Path(scratch, "mnist.npz"), **arrays)
-        for library, way in WAYS:
-            if re.search(arguments.only, f"epoch {library} {way}"):
+        arrays = {"features": pixels, "edges": pairs, "labels": digits, "rows": []}
+        for filters, (library, way) in product((16, 8), WAYS):
+            if re.search(arguments.only, f"epoch {filters} {library} {way}"):
+                np.savez(path := Path(scratch, "mnist.npz"), **arrays, hidden=8 * filters)
                 own = sys.executable if library == "weave" else peers.python_in(arguments.peers)
                 found = peers.timed(own, f"{library}_addition", path, "cnn", way)
-                tables.row(library, way, *(f"{found[k]:.2f}" for k in ("step", "first", "peak")))
+                figures = (f"{found[key]:.3g}" for key in ("step", "first", "peak"))
+                tables.row(filters, library, way, *figures)
 
 
 def _table(images: Images) -> dict[str, Any]:

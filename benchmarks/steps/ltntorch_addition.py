@@ -25,10 +25,14 @@ forall = ltn.Quantifier(fuzzy_ops.AggregPMeanError(p=2), quantifier="f")
 class Network(nn.Module):
     def __init__(self, hidden: int) -> None:
         super().__init__()
-        first, second = nn.Conv2d(1, 16, 4, 2, 1), nn.Conv2d(16, 32, 4, 2, 1)
+        filters = hidden // 8
+        first, second = nn.Conv2d(1, filters, 4, 2, 1), nn.Conv2d(filters, 2 * filters, 4, 2, 1)
         self.convolve = nn.Sequential(first, nn.ReLU(True), second, nn.ReLU(True))
         self.decide = nn.Sequential(
-            nn.Linear(7 * 7 * 32, hidden), nn.ReLU(True), nn.Dropout(0.2), nn.Linear(hidden, 10)
+            nn.Linear(7 * 7 * 2 * filters, hidden),
+            nn.ReLU(True),
+            nn.Dropout(0.2),
+            nn.Linear(hidden, 10),
         )
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:

@@ -12,7 +12,7 @@ from ruleweave.experiment.training import job_of
 
 def make(case: Case) -> Callable[[], float]:
     settings = addition.experiment(addition.Images(case.features, case.labels), 1, 0)
-    settings["model"] = {"name": "cnn", "hidden": case.hidden}
+    settings["model"] = {"name": "cnn", "filters": case.hidden // 8, "hidden": case.hidden}
     if "shifts" not in case.way:
         settings["model"]["shift"] = 0
     experiment = load_experiment(Document.of(settings))

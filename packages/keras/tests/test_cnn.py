@@ -4,16 +4,16 @@ import pytest
 from keras import ops
 
 from ruleweave_keras.cnn import CNN
-from ruleweave_keras.convolution import halving, shifted
+from ruleweave_keras.convolution import halving_by_patches, shifted
 
 
 @pytest.mark.parametrize("shape", [(6, 8, 1), (7, 4, 3), (1, 5, 2)])
-def test_halving_is_a_convolution_of_stride_two(shape):
+def test_patches_times_a_matrix_are_a_convolution_of_stride_two(shape):
     random = np.random.default_rng(0)
     images = random.normal(size=(2, *shape)).astype(np.float32)
     kernel = random.normal(size=(4, 4, shape[2], 5)).astype(np.float32)
     wanted = ops.conv(images, kernel, strides=2, padding="same")
-    np.testing.assert_allclose(halving(images, kernel), wanted, atol=1e-4)
+    np.testing.assert_allclose(halving_by_patches(images, kernel), wanted, atol=1e-4)
 
 
 def test_each_image_is_moved_whole_and_by_no_more_than_its_share():

@@ -9,7 +9,7 @@ from keras import ops
 
 from ruleweave import Schema, UserError
 from ruleweave.errors import listing
-from ruleweave_keras.convolution import halved, halving, shifted
+from ruleweave_keras.convolution import halved, halving, halving_by_patches, shifted
 from ruleweave_keras.layer import leading_shape
 from ruleweave_keras.options import CNNOptions
 from ruleweave_keras.predictor import node_sets
@@ -79,9 +79,11 @@ class CNN(keras.layers.Layer):
         return kernel, self.add_weight(shape=shape[-1:], initializer="zeros")
 
     def _outputs(self, images: Tensor, training: bool = False) -> Tensor:
+        # Batches of one size are those that train under XLA.
+        convolve = halving_by_patches if training and images.shape[0] else halving
         states = images * self.gain
         for kernel, bias in self.convolutions:
-            states = ops.relu(halving(states, kernel) + bias)
+            states = ops.relu(convolve(states, kernel) + bias)
         kernel, bias = self.hidden
         states = ops.relu(ops.matmul(ops.reshape(states, (-1, kernel.shape[0])), kernel) + bias)
         states = dropout(states, self.options.dropout if training else 0.0, self.seeds)

@@ -10,6 +10,7 @@ from keras import ops
 
 from ruleweave import Graph
 from ruleweave.experiment.task import Job, Score, Trial
+from ruleweave.logic import align
 from ruleweave_keras import defaults
 from ruleweave_keras.batches import batches
 from ruleweave_keras.compiling import compiled
@@ -45,9 +46,12 @@ class Fitting:
 
     def use(self, regularizer: Regularizer, weights: Mapping[str, float]) -> None:
         """Add a regularizer to every later training. The model's predictions are its baseline."""
-        for graph, batch in zip(self.graphs, self.batches, strict=True):
+        grounded = []
+        for graph in self.graphs:
             baseline = self.model.predict_graph(graph) if self._trained else None
-            batch["rules"] = _tensors(regularizer.ground(self._for_rules(graph), weights, baseline))
+            grounded.append(regularizer.ground(self._for_rules(graph), weights, baseline))
+        for batch, arrays in zip(self.batches, align(grounded), strict=True):
+            batch["rules"] = _tensors(arrays)
         self.trainer.reset()
         self.regularizer = regularizer
         self.trainer = Trainer([self.model, regularizer], self._terms, self.batches, self.options)
