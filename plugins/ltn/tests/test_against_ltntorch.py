@@ -12,6 +12,8 @@ from ruleweave_ltn import Constant, RealLogic
 from ruleweave_testing.backend import differentiate
 
 WORLD, *CASES = json.loads(Path(__file__).with_name("ltntorch_values.json").read_text())
+# Run eagerly, JAX compiles every operation for every shape.
+TRIED = CASES[::5] if keras.config.backend() == "jax" else CASES
 INPUTS = {name: np.float32(rows) for name, rows in WORLD["inputs"].items()}
 
 pytestmark = pytest.mark.filterwarnings("ignore:the rules are best met")
@@ -34,7 +36,7 @@ def logic(rules, semantics):
     )
 
 
-@pytest.mark.parametrize("case", CASES, ids=range(len(CASES)))
+@pytest.mark.parametrize("case", TRIED)
 def test_the_truth_of_a_random_formula(case):
     free = parse(case["formula"]).statements[0].formula.free_variables
     wanted = np.transpose(case["truth"], [case["axes"].index(each.name) for each in free])
@@ -42,7 +44,7 @@ def test_the_truth_of_a_random_formula(case):
     np.testing.assert_allclose(found, wanted, rtol=0, atol=1e-5)
 
 
-@pytest.mark.parametrize("case", [each for each in CASES if "gradient" in each])
+@pytest.mark.parametrize("case", [each for each in TRIED if "gradient" in each])
 def test_the_gradient_of_a_random_formula(case):
     model = logic(case["formula"], case["semantics"])
     model(INPUTS)

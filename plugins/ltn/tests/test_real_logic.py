@@ -168,6 +168,13 @@ def test_a_guard_filters_before_networks_are_called():
     assert found == close(0.15 * 0.2 * 0.4 * 0.2 * 0.55 * 0.5)
 
 
+def test_the_guards_of_nested_quantifiers_all_filter():
+    seen = Seen()
+    formula = "forall X: X > 0.1 & X < 0.6 -> exists Y: link(X, Y) & Y > 0.5 & q(X, Y)"
+    assert ask(formula, predicates={"q": seen}) == close(0.4 * 0.55)
+    assert seen.rows == [2]
+
+
 def test_two_guards_on_one_network_share_a_call():
     seen = Seen()
     model = logic("X < 0.3 -> p(X). X > 0.8 -> ~p(X).", predicates={"p": seen})
@@ -182,23 +189,24 @@ def test_an_observed_network_is_a_guard():
 
 
 @pytest.mark.parametrize("semantics", ["stable_product", "product", "godel", "lukasiewicz", "log"])
-@pytest.mark.parametrize("rows", [[], [0, 0], [1, 1]])
-def test_gradients_are_finite_at_saturation_equal_points_and_on_empty_domains(rows, semantics):
-    rules = (
-        "t(X). exists X: ~t(X). X > 2 -> t(X). exactly 1 X: t(X). f(X) = X. X > 0 -> f(X) / X > 0."
-    )
+def test_gradients_are_finite_at_saturation_equal_points_and_on_empty_domains(semantics):
+    rules = """
+        t(X). exists X: ~t(X). X > 2 -> t(X). exactly 1 X: t(X). f(X) = X. X > 0 -> f(X) / X > 0.
+        t(Zero). exists Zero: t(Zero). t(One). exists One: t(One).
+        t(None). exists None: t(None). atmost 1 None: t(None).
+    """
     model = logic(rules, semantics, functions={"f": keras.layers.Identity()})
-    values = np.float32(rows)[:, None]
 
-    def loss(values, _):
-        model({"X": values})
-        return model.losses[0]
+    def outputs(x, _):
+        with keras.StatelessScope(collect_losses=True) as scope:
+            truths = model({"X": x, "Zero": x[:2], "One": x[2:], "None": x[:0]})
+        return keras.ops.append(truths[0], scope.losses[0])
 
-    found, gradients = differentiate(loss, values)
-    assert np.isfinite(found)
+    saturated, compiled = np.float32([0, 0, 1, 1]), keras.config.backend() == "jax"
+    found, gradients = differentiate(outputs, saturated, xla=compiled)
+    assert np.isfinite(found).all()
     assert np.isfinite(gradients["the input"]).all()
-    if not rows:
-        assert [*model.satisfaction({"X": values}).values()] == close([1, 0, 1, 0, 1, 1])
+    assert found[-4:-1] == close([1, 0, 1])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from keras import ops
 
 import ruleweave as rw
@@ -105,3 +106,13 @@ def test_a_schedule_follows_the_training_steps():
     inputs = ops.array(TOPICS), scheduled.ground(graph())
     found = [float(scheduled.term(*inputs, training=True)) for _ in range(4)]
     assert found == pytest.approx([float(layer(p).term(*inputs)) for p in (1, 3, 5, 5)])
+
+
+@pytest.mark.tensorflow
+def test_a_run_takes_options_for_its_semantics_and_writes_them_down(tmp_path):
+    semantics = {"name": "log", "exists_p": {"start": 1, "end": 4, "steps": 3}}
+    settings = {"data": graph(x=[0, 1, 2], split=["train"] * 3), "predict": "topic", "model": "mlp"}
+    settings |= {"rules": ["exists X: topic(X, a)."], "train": {"epochs": 6}}
+    rw.run(settings | {"regularizer": {"semantics": semantics}}, out=tmp_path / "run")
+    written = yaml.safe_load((tmp_path / "run/experiment.yaml").read_text())
+    assert written["regularizer"]["semantics"] == semantics

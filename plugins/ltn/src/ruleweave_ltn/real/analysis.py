@@ -28,11 +28,16 @@ def with_guards(node: s.Node, symbols: Symbols) -> s.Node:
     body = with_guards(node.body, symbols)
     if node.quantifier != "forall":
         guards, rest = _split(body)
-        return replace(node, guards=guards, body=rest or s.TRUE)
+        return replace(node, guards=_as_one(guards), body=rest or s.TRUE)
     if not isinstance(body, s.Implies):
         return replace(node, body=body)
     guards, rest = _split(body.body)
-    return replace(node, guards=guards, body=replace(body, body=rest) if rest else body.head)
+    unguarded = replace(body, body=rest) if rest else body.head
+    return replace(node, guards=_as_one(guards), body=unguarded)
+
+
+def _as_one(guards: Guards) -> Guards:
+    return (n.Crisp(s.And(guards)),) if len(guards) > 1 else guards
 
 
 def _split(node: s.Node) -> tuple[Guards, s.Node | None]:

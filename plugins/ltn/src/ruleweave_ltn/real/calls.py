@@ -56,7 +56,8 @@ class Calls:
         wanted = ops.zeros([self.sizes[axis] for axis in n.axes_of(uses[0][0])])
         for call, guards in uses:
             axes = n.axes_of(call)
-            wanted += everywhere([*map(self.holds, guards)]).anywhere(axes).along(axes)
+            # Guards of different quantifiers are not joined first: no table has all their axes.
+            wanted += everywhere([self.holds(each).anywhere(axes) for each in guards]).along(axes)
         wanted = ops.reshape(wanted, (-1,))
         # On no rows at all, batch normalisation would store NaN as its mean.
         spare = ops.equal(ops.arange(ops.shape(wanted)[0]), 0) & ops.equal(ops.sum(wanted), 0)

@@ -15,7 +15,7 @@ from ruleweave_ltn.logspace import OnLogs, logarithm
 from ruleweave_ltn.real import atoms, quantifiers
 from ruleweave_ltn.real import nodes as n
 from ruleweave_ltn.real.analysis import Guards
-from ruleweave_ltn.real.tables import Table, aligned, everywhere
+from ruleweave_ltn.real.tables import Table, aligned
 
 if TYPE_CHECKING:
     from ruleweave_ltn.real.batch import Batch
@@ -64,7 +64,7 @@ class Scene:
 
         body, mask = rows(evaluate(node.body, self.semantics, inner)), None
         if node.guards:
-            mask = rows(everywhere([*map(self.batch.holds, node.guards)]).along(inner.axes))
+            mask = rows(self.batch.holds(*node.guards).along(inner.axes))
         if node.quantifier in ("forall", "exists"):
             found = combine(body, quantifiers.selected(count, size, mask))[:-1]
         else:
