@@ -18,7 +18,7 @@ from benchmarks.steps.case import Case, measure
 PAIRS = 30
 
 both = ltn.Connective(fuzzy_ops.AndProd())
-exists = ltn.Quantifier(fuzzy_ops.AggregPMean(p=2), quantifier="e")
+exists = ltn.Quantifier(fuzzy_ops.AggregPMean(p=1), quantifier="e")  # At 2, it may collapse.
 forall = ltn.Quantifier(fuzzy_ops.AggregPMeanError(p=2), quantifier="f")
 
 
@@ -42,6 +42,7 @@ class Network(nn.Module):
 
 
 def make(case: Case) -> Callable[[], float]:
+    torch.set_flush_denormal(True)
     pixels, ends = torch.tensor(case.features).float(), torch.tensor(case.edges)
     pixels, totals = (pixels - pixels.mean()) / pixels.std(), torch.tensor(case.labels)[ends].sum(0)
     batches = [(pixels[ends[:, r]], totals[r]) for r in torch.arange(len(totals)).split(PAIRS)]

@@ -1,3 +1,4 @@
+from .cnn import CNN as CNN
 from .layer import GraphLayer as GraphLayer
 from .message_passing import MessagePassing as MessagePassing
 from .network import Network as Network
