@@ -42,8 +42,10 @@ def main(arguments: Namespace) -> None:
 
 def _save(path: Path, nodes: int, edges: int, kind: str) -> None:
     """Store a graph whose features are the logits to differentiate by."""
-    graphs.power_law(path, nodes, edges, kind)
+    graphs.power_law(path, nodes, 2 * edges if kind == "directed" else edges)
     arrays = dict(np.load(path))
+    if kind == "directed":
+        arrays["edges"] = arrays["edges"][:, np.less(*arrays["edges"])]
     logits = arrays["features"][:, :CLASSES]
     np.savez(path, **arrays | {"features": logits, "labels": logits.argmax(axis=1)})
 
