@@ -2,7 +2,7 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("rules", "accuracy", "speed")
+SUITES = ("rules", "accuracy", "speed", "homophily", "addition", "logic", "repair")
 
 parser = argparse.ArgumentParser(prog="nox -s bench --", description="Print Markdown tables.")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {SUITES}; all by default")
