@@ -108,6 +108,20 @@ def test_attention_drops_the_same_weights_in_its_gradient_as_in_its_output(graph
     assert_paths_agree(attended, normal(NODES, 2, 3), normal(NODES, 2, seed=2), normal(NODES, 2))
 
 
+@pytest.mark.parametrize("kernel", ["dropout", "propagate", "attend"])
+def test_a_kernel_takes_the_sparse_gradient_of_a_gather(graph, kernel):
+    def first_rows(states):
+        links, scores = rk.looped(graph), tf.zeros((NODES, 1))
+        out = {
+            "dropout": lambda: tuned.dropout(states, 0.5, tf.constant([1, 2])),
+            "propagate": lambda: rk.propagate(states, links),
+            "attend": lambda: rk.attend(states, scores, scores, links),
+        }[kernel]()
+        return rk.gather(out, tf.range(9))
+
+    assert_paths_agree(first_rows, normal(NODES, 1, 2))
+
+
 def test_edges_that_a_layer_turns_round_are_not_read_from_the_tiles(graph):
     def backwards(states):
         links = rk.edges(graph)

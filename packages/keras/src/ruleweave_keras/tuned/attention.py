@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from ruleweave_keras.tensors import Tensor
-from ruleweave_keras.tuned.fusion import fused, kept
+from ruleweave_keras.tuned.fusion import fused, kept, sized_like
 from ruleweave_keras.tuned.masks import spared
 from ruleweave_keras.tuned.products import Tiles
 
@@ -30,7 +30,7 @@ def attend(
         out, powers, total = _attend(values, sent, received, ways[0], heard, slope, rate, seed)
 
         def gradient(upstream: Tensor) -> Any:
-            upstream = tf.convert_to_tensor(upstream) / total[..., None]
+            upstream = sized_like(upstream, out) / total[..., None]
             return _attend_back(upstream, out, values, powers, *ways, turn, slope, rate, seed)
 
         return out, gradient

@@ -18,3 +18,8 @@ def kept(values: Tensor) -> Tensor:
 @tf.custom_gradient
 def barrier(*values: Tensor) -> tuple[Any, Any]:
     return xla.optimization_barrier(*values), lambda *upstream: upstream
+
+
+def sized_like(gradient: Any, values: Tensor) -> Tensor:
+    """Make a gradient dense and of known shape, which that of a gather is not."""
+    return tf.ensure_shape(tf.convert_to_tensor(gradient), values.shape)

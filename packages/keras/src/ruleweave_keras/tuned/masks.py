@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from ruleweave_keras.tensors import Tensor
-from ruleweave_keras.tuned.fusion import fused, kept
+from ruleweave_keras.tuned.fusion import fused, kept, sized_like
 
 
 def dropout(values: Tensor, rate: float, seed: Tensor) -> Tensor:
@@ -13,7 +13,8 @@ def dropout(values: Tensor, rate: float, seed: Tensor) -> Tensor:
 
     @tf.custom_gradient
     def dropped(values: Tensor) -> tuple[Tensor, Any]:
-        return _masked(values, rate, seed), lambda upstream: _masked(upstream, rate, seed)
+        out = _masked(values, rate, seed)
+        return out, lambda upstream: _masked(sized_like(upstream, out), rate, seed)
 
     return dropped(values)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import tensorflow as tf
 
 from ruleweave_keras.tensors import Tensor
-from ruleweave_keras.tuned.fusion import barrier, fused
+from ruleweave_keras.tuned.fusion import barrier, fused, sized_like
 
 
 class Tiles(NamedTuple):
@@ -70,12 +70,14 @@ def propagate(
 
     @tf.custom_gradient
     def product(states: Tensor, weights: Tensor) -> tuple[Tensor, Any]:
+        out = _times(ways[0], _slotted(weights, ways[0]), states)
+
         def gradient(upstream: Tensor) -> tuple[Tensor, Tensor]:
-            upstream = tf.convert_to_tensor(upstream)
+            upstream = sized_like(upstream, out)
             dots = _dots(states, upstream, *ends, weights.shape.rank)
             return _times(ways[1], _slotted(weights, ways[1]), upstream), dots
 
-        return _times(ways[0], _slotted(weights, ways[0]), states), gradient
+        return out, gradient
 
     return product(states, weights)
 
