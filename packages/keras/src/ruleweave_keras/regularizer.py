@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ruleweave import Graph, Limits, Schema, UserError
 from ruleweave.graph.predictions import Predictions
 from ruleweave.logic import Theory, parse, typecheck
+from ruleweave.logic.symbols import lean_schema
 from ruleweave_keras.tensors import Tensor
 
 
@@ -91,10 +92,11 @@ class Regularizer(keras.layers.Layer):
         return predictions_shape
 
     def get_config(self) -> dict[str, Any]:
+        lean = lean_schema(self.schema, parse(self.rules, self.limits))
         return {
             **super().get_config(),
             "rules": self.rules,
-            "schema": self.program.compact().schema.model_dump(mode="json"),
+            "schema": lean.model_dump(mode="json"),
             "strength": float(ops.convert_to_numpy(self.strength)),
             "warmup": self.warmup,
             "limits": self.limits.model_dump(),

@@ -14,9 +14,7 @@ from ruleweave.graph.schema import Schema, Target
 from ruleweave.graph.splits import Fold, split_rows
 from ruleweave.graph.transforms import subgraph
 from ruleweave.logic.checking import typecheck
-from ruleweave.logic.syntax import Call, Theory
 from ruleweave.logic.typed import Program, learned_cells
-from ruleweave.names import name_key
 
 
 @dataclass(frozen=True)
@@ -33,14 +31,6 @@ class Dataset:
     def visible(self) -> Graph:
         """Return the graph with no held-out label or edge."""
         return for_training(without_held_out_edges(self.graph, self.schema), self.schema)
-
-
-def lean_schema(schema: Schema, theory: Theory) -> Schema:
-    """Forget the columns that no statement names, so that a saved run holds no idle text."""
-    nodes = (node for statement in theory.statements for node in statement.formula.walk())
-    named = {name_key(node.name) for node in nodes if isinstance(node, Call)}
-    columns = ((name, key) for name, rows in schema.sets.items() for key in rows.columns)
-    return schema.keeping([(name, key) for name, key in columns if name_key(key) in named])
 
 
 def prepare(experiment: Experiment, fold: Fold | None = None) -> Dataset:

@@ -10,13 +10,13 @@ import yaml
 
 from ruleweave.errors import UserError
 from ruleweave.experiment import folder
-from ruleweave.experiment.dataset import lean_schema
 from ruleweave.experiment.document import Document
 from ruleweave.experiment.experiment import load_experiment
 from ruleweave.experiment.resolved import resolved
 from ruleweave.experiment.runs import Run
 from ruleweave.experiment.tables import prediction_tables, table_paths, write_tables
 from ruleweave.experiment.training import train
+from ruleweave.logic.symbols import lean_schema
 
 
 def run(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ruleweave.experiment.dataset import Dataset, lean_schema, prepare
+from ruleweave.experiment.dataset import Dataset, prepare
 from ruleweave.experiment.experiment import Experiment
 from ruleweave.experiment.metrics import over_folds, validator
 from ruleweave.experiment.outcome import Outcome
@@ -11,6 +11,7 @@ from ruleweave.graph.features import encode
 from ruleweave.graph.hiding import past, without_held_out_edges
 from ruleweave.graph.splits import Fold
 from ruleweave.graph.transforms import subgraph
+from ruleweave.logic.symbols import lean_schema
 from ruleweave.repair.guarantee import check_data, check_rules, check_satisfiable
 
 

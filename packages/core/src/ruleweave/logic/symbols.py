@@ -77,3 +77,11 @@ class Symbols:
                 return Bare(node.name, (s.Variable("X", span=node.span),), span=node.span)
         below = () if isinstance(node, s.Call | s.Compare) else propositions
         return node.map(lambda child: self.with_rows(child, below))
+
+
+def lean_schema(schema: Schema, theory: s.Theory) -> Schema:
+    """Forget the columns that no statement names, so that a saved run holds no idle text."""
+    nodes = (node for statement in theory.statements for node in statement.formula.walk())
+    named = {name_key(node.name) for node in nodes if isinstance(node, s.Call)}
+    columns = ((name, key) for name, rows in schema.sets.items() for key in rows.columns)
+    return schema.keeping([(name, key) for name, key in columns if name_key(key) in named])

@@ -1,8 +1,7 @@
 """The leaves that the type check puts in place of names, and the rules that it gives."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import dataclass, field
 
 from ruleweave.graph.schema import Schema
 from ruleweave.logic.source import Span
@@ -110,14 +109,6 @@ class Program:
     rules: tuple[Rule, ...]
     strata: tuple[tuple[Definition, ...], ...] = ()
     signatures: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-
-    def compact(self) -> Self:
-        """Return the program with a schema that has no observed column but those it reads."""
-        formulas = [rule.formula for rule in self.rules]
-        formulas += [definition.scope for stratum in self.strata for definition in stratum]
-        nodes = (node for formula in formulas for node in formula.walk())
-        read = {(node.set, node.column) for node in nodes if isinstance(node, Cell)}
-        return replace(self, schema=self.schema.keeping(read))
 
 
 def learned_cells(node: Node) -> tuple[Cell, ...]:
