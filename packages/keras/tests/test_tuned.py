@@ -56,6 +56,23 @@ def test_products_agree(graph, links, heads):
     )
 
 
+def test_a_column_of_weights_is_broadcast(graph):
+    assert_paths_agree(
+        lambda states, weights: rk.propagate(states, rk.edges(graph)._replace(weights=weights)),
+        normal(NODES, 3),
+        graph["weights"][:, None],
+    )
+
+
+@pytest.mark.parametrize("settings", [{"slope": 0.0}, {"rate": 1e-9}])
+def test_attention_that_tiles_cannot_give_takes_the_portable_path(graph, settings):
+    def attended():
+        scores = normal(NODES, 1, seed=2), normal(NODES, 1)
+        return rk.attend(normal(NODES, 1, 2), *scores, rk.looped(graph), **settings)
+
+    np.testing.assert_allclose(tf.function(attended)(), attended(), atol=1e-5)
+
+
 def test_second_derivatives_of_a_product_agree(graph):
     def force(states, weights):
         with tf.GradientTape() as tape:

@@ -106,3 +106,14 @@ def test_a_rule_is_local_if_edges_link_all_that_it_reads(rule, local):
     )
     program = rw.logic.typecheck(rw.logic.parse(rule), rw.Schema.of(graph, ["y"]))
     assert is_local(program.rules[0], program) == local
+
+
+@pytest.mark.parametrize(
+    ("weights", "target", "message"),
+    [([1, 1e39], "y", "1e\\+39 is too large"), ([1.5, 2.5], "w", "also the `weight` of 'e'")],
+)
+def test_a_weight_that_cannot_serve_is_refused_before_training(jobs, weights, target, message):
+    edges = {"path": pd.DataFrame({"source": [0, 1], "target": 2, "w": weights}), "weight": "w"}
+    with pytest.raises(rw.UserError, match=message):
+        rw.run({**TASK, "data": {"nodes": {"n": NODES}, "edges": {"e": edges}}, "predict": target})
+    assert not jobs

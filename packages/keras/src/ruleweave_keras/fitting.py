@@ -31,12 +31,15 @@ class Fitting:
         self.graphs = batches(job)
         self.options = defaults.training(job, len(self.graphs))
         arrays = [self._batch(graph) for graph in self.graphs]
-        # A regularizer would take spare rows for real ones.
-        even = padded(arrays) if len(arrays) > 1 and not job.regularizer else None
+        model.build(keras.tree.map_structure(np.shape, arrays[0]["inputs"]))
+        # A regularizer would take spare rows for real ones, and so would a batch's statistics.
+        counts_rows = job.regularizer or any(
+            isinstance(layer, keras.layers.BatchNormalization) for layer in model._flatten_layers()
+        )
+        even = padded(arrays) if len(arrays) > 1 and not counts_rows else None
         self.batches = _tensors(even or arrays)
         whole = self.graphs[0] is job.evaluated
         inputs = self.batches[0]["inputs"] if whole else _tensors(model.inputs_of(job.evaluated))
-        model.build(keras.tree.map_structure(lambda tensor: tuple(tensor.shape), inputs))
         if not model.network.weights:  # A layer with no `build` makes them when it is called.
             model(inputs)
         self._inputs = inputs

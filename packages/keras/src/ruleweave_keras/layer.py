@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import keras
+from keras import ops
 
 from ruleweave_keras.tensors import Tensor
 
@@ -11,8 +12,8 @@ from ruleweave_keras.tensors import Tensor
 class GraphLayer(keras.layers.Layer):
     """A layer that is called as `layer(states, graph)`, and gives [nodes, units].
 
-    A subclass makes its weights in `create`, and writes `call`. The arguments of its constructor
-    are saved with it, so it needs no `get_config`.
+    A subclass makes its weights or Keras layers in `create`, and writes `call`. The arguments of
+    its constructor are saved with it, so it needs no `get_config`.
 
     Args:
         units: The width of the output.
@@ -65,9 +66,28 @@ class GraphLayer(keras.layers.Layer):
             raise ValueError(f"{type(self).__name__} needs dense states: pass `dense(features)`")
         self.relations = graph_shape["relations"][1]
         self.create(leading_shape(states_shape)[1], graph_shape["edge_features"][1])
+        build_sublayers(self, states_shape, graph_shape)
 
     def compute_output_shape(self, states_shape: Any, graph_shape: Any) -> tuple[int | None, int]:
         return leading_shape(states_shape)[0], self.units
+
+
+def build_sublayers(layer: keras.layers.Layer, states_shape: Any, graph_shape: Any) -> None:
+    """Call a layer on a graph of one node, if it holds layers that have not made their weights.
+
+    Made later, those weights would be missed by the optimizer, and by loading.
+    """
+    if all(each.built for each in layer._flatten_layers(include_self=False)):
+        return
+
+    def zeros(shape: Any, name: str = "states") -> Any:
+        if isinstance(shape, Mapping):
+            return {key: zeros(value, key) for key, value in shape.items()}
+        real = len(shape) > 1 or name in ("weights", "values")
+        return ops.zeros((1, *shape[1:]), "float32" if real else "int32")
+
+    layer.built = True
+    layer(zeros(states_shape), zeros(graph_shape), training=False)
 
 
 def leading_shape(states_shape: Any) -> tuple[Any, int]:

@@ -9,6 +9,7 @@ from keras import ops
 from ruleweave import Graph, Schema
 from ruleweave.graph.predictions import Predictions
 from ruleweave_keras.heads import Head, subject
+from ruleweave_keras.layer import build_sublayers
 from ruleweave_keras.primitives import gather
 from ruleweave_keras.tensors import Tensor, graph_tensors, node_features
 
@@ -53,6 +54,7 @@ class Predictor(keras.Model):
     def build(self, input_shape: Mapping[str, Any]) -> None:
         if not self.network.built:
             self.network.build(input_shape["features"], input_shape["graph"])
+        build_sublayers(self.network, input_shape["features"], input_shape["graph"])
         for head, own in zip(self.heads, input_shape["subjects"], strict=False):
             head.build((None, self.hidden), own, input_shape["graph"])
 

@@ -117,7 +117,7 @@ def attend(
     seeds: keras.random.SeedGenerator | None = None,
 ) -> Tensor:
     """Propagate [nodes, heads, width] values by `additive` weights, of which `rate` are dropped."""
-    if ways := _tiles(values, links):
+    if slope > 0 and (seeds or not rate) and (ways := _tiles(values, links)):
         wide, sent, received = (ops.cast(each, "float32") for each in (values, sent, received))
         seed = seeds.next() if seeds and rate else None
         summed = tuned.attend(wide, sent, received, ways, links.senders.shape[0], slope, rate, seed)

@@ -96,7 +96,15 @@ class Trainer:
 
     def epoch(self) -> dict[str, float]:
         """Take a step on each batch, in a new order, and return the mean of each term."""
-        steps = [self._steps[number]() for number in self._order.permutation(len(self._steps))]
+        try:
+            steps = [self._steps[number]() for number in self._order.permutation(len(self._steps))]
+        except (tf.errors.InvalidArgumentError, tf.errors.UnimplementedError) as error:
+            if "xla" not in error.message.lower():
+                raise
+            raise UserError(
+                "XLA cannot compile a layer of this model. Its author can set "
+                "`self.supports_jit = False` in its constructor. `--debug` shows the cause."
+            ) from error
         return {name: sum(float(step[name]) for step in steps) / len(steps) for name in steps[0]}
 
     @cached_property

@@ -15,6 +15,7 @@ from ruleweave.graph.splits import Fold, split_rows
 from ruleweave.graph.transforms import subgraph
 from ruleweave.logic.checking import typecheck
 from ruleweave.logic.typed import Program, learned_cells
+from ruleweave.names import name_key
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,12 @@ def prepare(experiment: Experiment, fold: Fold | None = None) -> Dataset:
         graph = graph.update(name, split=split_rows(graph, name, columns, experiment.seed, fold))
     schema = Schema.of(graph, experiment.predict)
     for target in schema.targets:
+        for role in ("time", "weight"):
+            if name_key(getattr(graph.sets[target.set], role, None) or "") == name_key(target.name):
+                raise UserError(
+                    f"predict: {target.name!r} is also the `{role}` of {target.set!r}, which a "
+                    f"model reads in every row. Remove `{role}`."
+                )
         if not target.labels and target.kind == "class":
             raise _unlabelled(graph, target, "For rules alone to teach it, list its `values`.")
     if schema.targets:

@@ -10,6 +10,8 @@ from ruleweave.errors import UserError
 from ruleweave.graph.column import Column
 from ruleweave.graph.graph import Graph, Split
 
+_HEAVIEST = 1e30
+
 
 @dataclass(frozen=True)
 class Flow:
@@ -47,10 +49,15 @@ def times(graph: Graph, name: str) -> NDArray[np.float64]:
 
 
 def check_roles(graph: Graph, name: str) -> None:
-    """Refuse a set whose times or weights are blank, or are not numbers."""
+    """Refuse a set whose times or weights are blank, or are not numbers of a usable size."""
     times(graph, name)
     if name in graph.edges:
-        _numbers(graph, name, graph.edges[name].weight, "weight", 1)
+        weights = _numbers(graph, name, key := graph.edges[name].weight, "weight", 1)
+        if key and (heaviest := np.abs(weights).max(initial=0)) > _HEAVIEST:
+            raise UserError(
+                f"{key!r} is the weight of {name!r}, and {heaviest:g} is too large for the sums of "
+                f"a network. Scale the weights to {_HEAVIEST:g} or less."
+            )
 
 
 def split_by_time(column: Column, name: str, val: str | None, test: str | None) -> NDArray[np.int8]:

@@ -74,7 +74,7 @@ def propagate(
 
         def gradient(upstream: Tensor) -> tuple[Tensor, Tensor]:
             upstream = sized_like(upstream, out)
-            dots = _dots(states, upstream, *ends, weights.shape.rank)
+            dots = _dots(states, upstream, *ends, tuple(weights.shape))
             return _times(ways[1], _slotted(weights, ways[1]), upstream), dots
 
         return out, gradient
@@ -93,6 +93,8 @@ def _slotted(weights: Tensor, tiles: Tiles) -> Tensor:
 
 
 @fused
-def _dots(left: Tensor, right: Tensor, senders: Tensor, receivers: Tensor, rank: int) -> Tensor:
+def _dots(left: Tensor, right: Tensor, senders: Tensor, receivers: Tensor, shape: Any) -> Tensor:
+    """Sum each edge's products over the axes along which weights of `shape` are broadcast."""
     products = tf.gather(left, senders) * tf.gather(right, receivers)
-    return tf.reduce_sum(products, axis=[*range(rank, left.shape.rank)])
+    axes = [axis for axis in range(1, left.shape.rank) if shape[axis : axis + 1] in ((), (1,))]
+    return tf.reshape(tf.reduce_sum(products, axis=axes), shape)
