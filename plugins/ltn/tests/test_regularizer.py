@@ -116,3 +116,26 @@ def test_a_run_takes_options_for_its_semantics_and_writes_them_down(tmp_path):
     rw.run(settings | {"regularizer": {"semantics": semantics}}, out=tmp_path / "run")
     written = yaml.safe_load((tmp_path / "run/experiment.yaml").read_text())
     assert written["regularizer"]["semantics"] == semantics
+
+
+@pytest.mark.tensorflow
+@pytest.mark.parametrize("edges", [1, 5000])
+def test_a_push_away_from_the_rarer_of_two_classes_is_scaled_by_its_odds(edges):
+    import tensorflow as tf
+
+    nodes = pd.DataFrame({"fraud": [True, None, *[False] * 4]})
+    pays = pd.DataFrame({"source": 0, "target": [1] * edges})
+    data = rw.read({"nodes": {"n": nodes}, "edges": {"pays": pays}})
+    chances = tf.constant([0.5, 0.2, 0.1, 0.1, 0.1, 0.2])  # Their mean is the labels' share.
+
+    def gradient(guard):
+        rule = "pays(X, Y) & fraud(X) -> fraud(Y)"
+        layer = LogicRegularizer(rule, rw.Schema.of(data, ["fraud"]), strength=1, guard=guard)
+        with tf.GradientTape() as tape:
+            tape.watch(chances)
+            term = layer.term(chances, layer.ground(data))
+        return tape.gradient(term, chances).numpy()[:2]
+
+    # The truth is 1 − 0.5 · 0.8 = 0.6, and the odds of fraud are 1 to 4.
+    np.testing.assert_allclose(gradient(False), [0.8 / 0.6, -0.5 / 0.6], atol=1e-4)
+    np.testing.assert_allclose(gradient(True), [0.8 / 0.6 / 4, -0.5 / 0.6], atol=1e-4)

@@ -2,7 +2,12 @@
 
 "Linked papers share a topic" is met perfectly by giving every paper one topic. The guard makes
 that costly: it holds the mean prediction near the class shares that the evidence shows.
+
+"A fraud's neighbours are frauds" is met by doubting every fraud, and where frauds are rare, nearly
+every grounding pushes that way. So the guard also weakens each push away from a rarer class.
 """
+
+from typing import Any
 
 import numpy as np
 from keras import ops
@@ -30,3 +35,23 @@ def drift(predictions: Tensor, shares: Tensor) -> Tensor:
     """Return KL(shares ‖ mean prediction), times the sum of `shares`."""
     held = ops.log(shares / ops.maximum(ops.sum(shares), 1e-7) + 1e-7)
     return ops.sum(shares * (held - ops.log(ops.mean(predictions, axis=0) + 1e-7)))
+
+
+def odds(shares: Tensor) -> Tensor:
+    """Return each class's share over the largest, or ones if nothing is known."""
+    return (shares + 1e-12) / (ops.max(shares) + 1e-12)
+
+
+def sparing(chances: Tensor, shares: Tensor) -> Tensor:
+    """Return [rows, 2] chances as they are. A gradient away from a class is scaled by its odds."""
+
+    @ops.custom_gradient
+    def spared(chances: Tensor, scales: Tensor) -> Any:
+        def gradient(upstream: Tensor) -> Any:
+            upstream = ops.convert_to_tensor(upstream)
+            scale = ops.where(upstream[:, :1] > upstream[:, 1:], scales[0], scales[1])
+            return upstream * scale, ops.zeros_like(scales)
+
+        return chances, gradient
+
+    return spared(chances, odds(shares))

@@ -5,7 +5,7 @@ once, and not each grounding; and groundings of the same two rows are worked out
 If T is symmetric, those include an edge and its reverse.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -59,13 +59,22 @@ class Pairs:
         }
 
     def joined(
-        self, truths: Tensor, predictions: Mapping[str, Tensor], arrays: Mapping[str, Tensor]
+        self,
+        truths: Tensor,
+        predictions: Mapping[str, Tensor],
+        arrays: Mapping[str, Tensor],
+        seen: Callable[[Predicted, Tensor], Tensor],
     ) -> tuple[Tensor, Tensor]:
         """Return the circuit's truths and then the pairs', and how many groundings each is."""
         first, second = (predictions[leaf.target.key] for leaf in (self.first, self.second))
         table = ops.reshape(arrays[self.table.key], (first.shape[1], second.shape[1]))
-        a = gather(_padded(ops.matmul(first, table)), arrays[f"{self.key}_firsts"])
-        b = gather(_padded(second), arrays[f"{self.key}_seconds"])
+        ends = arrays[f"{self.key}_firsts"], arrays[f"{self.key}_seconds"]
+        if table.shape == (2, 2):  # The guard then looks at each grounding's own predictions.
+            a = ops.matmul(seen(self.first, gather(first, ends[0])), table)
+            b = seen(self.second, gather(second, ends[1]))
+        else:
+            a = gather(_padded(ops.matmul(first, table)), ends[0])
+            b = gather(_padded(second), ends[1])
         counts = ops.concatenate([ops.ones_like(truths), arrays[f"{self.key}_counts"]])
         return ops.concatenate([truths, ops.sum(a * b, axis=1)]), counts
 

@@ -1,6 +1,7 @@
 """Rules as a loss."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import keras
@@ -11,12 +12,13 @@ from numpy.typing import NDArray
 from ruleweave import Graph, Schema
 from ruleweave.graph.hiding import for_training
 from ruleweave.graph.predictions import Predictions
-from ruleweave.logic import Theory, compile_program, ground, truth
+from ruleweave.logic import Circuit, Theory, compile_program, ground, truth
+from ruleweave.logic.circuit import Predicted
 from ruleweave.logic.evidence import weigh_rules
 from ruleweave.logic.typed import learned_cells
 from ruleweave_keras import Regularizer, Tensor
 from ruleweave_ltn.choice import SemanticsChoice
-from ruleweave_ltn.guard import drift, weighted_shares
+from ruleweave_ltn.guard import drift, odds, sparing, weighted_shares
 from ruleweave_ltn.pairs import Pairs
 
 
@@ -91,13 +93,27 @@ class LogicRegularizer(Regularizer):
     def penalty(self, predictions: Mapping[str, Tensor], arrays: Mapping[str, Tensor]) -> Tensor:
         total, semantics = ops.zeros(()), self.choice.now()
         for number, (circuit, pairs) in enumerate(zip(self.circuits, self.pairs, strict=True)):
-            truths, counts = truth(circuit, semantics, predictions, arrays), None
+            seen = partial(self._seen, circuit, arrays)
+            truths, counts = truth(circuit, semantics, predictions, arrays, seen), None
             if pairs:
-                truths, counts = pairs.joined(truths, predictions, arrays)
+                truths, counts = pairs.joined(truths, predictions, arrays, seen)
             total += arrays["rule_weights"][number] * semantics.loss(truths, counts)
         for number, target in enumerate(self.guarded):
-            total += drift(predictions[target.key], arrays[f"shares{number}"])
+            shares = arrays[f"shares{number}"]
+            # Of two classes, a rare one is spared instead, and must be free to grow.
+            need = ops.min(odds(shares)) if target.width == 2 else 1.0
+            total += need * drift(predictions[target.key], shares)
         return total
+
+    def _seen(
+        self, circuit: Circuit, arrays: Mapping[str, Tensor], leaf: Predicted, chances: Tensor
+    ) -> Tensor:
+        """Spare the rarer of two classes where a rule ties one row's class to another's."""
+        column = leaf.cell.set, leaf.cell.column
+        rows = {c.row for c in learned_cells(circuit.rule.formula) if (c.set, c.column) == column}
+        if leaf.target not in self.guarded or leaf.target.width != 2 or len(rows) < 2:
+            return chances
+        return sparing(chances, arrays[f"shares{self.guarded.index(leaf.target)}"])
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "semantics": self.choice.config, "guard": self.guard}

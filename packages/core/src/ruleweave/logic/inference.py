@@ -31,14 +31,18 @@ def truth(
     semantics: Semantics,
     predictions: Mapping[str, Array],
     arrays: Mapping[str, Array],
+    seen: Callable[[Predicted, Array], Array] = lambda leaf, rows: rows,
 ) -> Array:
-    """Return the truth of each grounding, given [rows, width] predictions by each target's key."""
+    """Return the truth of each grounding, given [rows, width] predictions by each target's key.
+
+    `seen` gets the predictions that each leaf reads, so that a loss can shape their gradient.
+    """
     ops, owners = semantics.ops, arrays.get(f"{circuit.key}_owners")
     if isinstance(circuit.scope.body, Unrolled):
         roots = root_values(circuit, ops, predictions, arrays)
         return ops.segment_sum(roots, owners, ops.shape(owners)[0])
     with deep_recursion():
-        truths = _Scene(semantics, predictions, arrays).truth(circuit.scope.body)[:, 0]
+        truths = _Scene(semantics, predictions, arrays, seen).truth(circuit.scope.body)[:, 0]
     if owners is None:
         return truths
     roots, rows = root_values(circuit, ops, predictions, arrays), ops.shape(truths)[0]
@@ -51,6 +55,7 @@ class _Scene:
     semantics: Semantics
     predictions: Mapping[str, Array]
     arrays: Mapping[str, Array]
+    seen: Callable[[Predicted, Array], Array]
 
     def truth(self, node: s.Node) -> Array:
         return evaluate(node, self.semantics, self)
@@ -61,7 +66,8 @@ class _Scene:
                 return self.arrays[node.key]
             case Predicted():
                 predicted = self.predictions[node.target.key]
-                return self.semantics.ops.take(predicted, self.arrays[node.key], axis=0)
+                rows = self.semantics.ops.take(predicted, self.arrays[node.key], axis=0)
+                return self.seen(node, rows)
             case Cases():
                 return self._expectation(node)
         assert isinstance(node, Soft)
