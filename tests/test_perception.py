@@ -12,6 +12,8 @@ from ruleweave.experiment.experiment import load_experiment
 from ruleweave.experiment.training import job_of
 from ruleweave_keras import defaults
 from ruleweave_keras.batches import batches
+from ruleweave_keras.search import search
+from ruleweave_keras.trainer import History, Trainer
 
 pytestmark = pytest.mark.tensorflow
 
@@ -158,3 +160,17 @@ def test_cnn_says_how_to_make_flat_rows_images():
     rows = table(IMAGES[:50].reshape(-1, 64), digit=DIGITS[:50])
     with pytest.raises(rw.UserError, match=r"add `shape: \[HEIGHT, WIDTH\]`"):
         rw.run({"data": {"nodes": {"image": rows}}, "predict": "digit", "model": "cnn"})
+
+
+@pytest.mark.parametrize(("losses", "kept"), [([0.1], 0), ([2, 0.1], 1), ([2, 1, 3], 1)])
+def test_training_that_ends_stuck_starts_again_and_the_best_is_kept(monkeypatch, losses, kept):
+    starts = []
+
+    def train(trainer, *_, **__):
+        starts.append(trainer.weights[0].numpy())
+        return History({"rules": [losses[len(starts) - 1]]}, 1, None)
+
+    monkeypatch.setattr(Trainer, "train", train)
+    fit = search(job(addition([0], [1], rows=2)))
+    assert len({start.tobytes() for start in starts}) == len(starts) == len(losses)
+    np.testing.assert_array_equal(fit.model.trainable_variables[0].numpy(), starts[kept])

@@ -31,7 +31,7 @@ class Fitting:
         self.graphs = batches(job)
         self.options = defaults.training(job, len(self.graphs))
         arrays = [self._batch(graph) for graph in self.graphs]
-        model.build(keras.tree.map_structure(np.shape, arrays[0]["inputs"]))
+        _build(model, arrays[0]["inputs"])
         # A regularizer would take spare rows for real ones, and so would a batch's statistics.
         counts_rows = job.regularizer or any(
             isinstance(layer, keras.layers.BatchNormalization) for layer in model._flatten_layers()
@@ -40,8 +40,6 @@ class Fitting:
         self.batches = _tensors(even or arrays)
         whole = self.graphs[0] is job.evaluated
         inputs = self.batches[0]["inputs"] if whole else _tensors(model.inputs_of(job.evaluated))
-        if not model.network.weights:  # A layer with no `build` makes them when it is called.
-            model(inputs)
         self._inputs = inputs
         self.regularizer: Regularizer | None = None
         self._trained = False
@@ -59,8 +57,12 @@ class Fitting:
         self.regularizer = regularizer
         self.trainer = Trainer([self.model, regularizer], self._terms, self.batches, self.options)
 
-    def train(self, title: str, strength: float = 0.0) -> Trial:
+    def train(self, title: str, strength: float = 0.0, start: Predictor | None = None) -> Trial:
+        """Train from the first weights, or from those of another new model of the same kind."""
         self.trainer.reset()
+        if start:
+            _build(start, self.batches[0]["inputs"])
+            self.model.set_weights(start.get_weights())
         if self.regularizer:
             self.regularizer.strength.assign(strength)
         warmup = self.regularizer.warmup if self.regularizer else 0
@@ -119,6 +121,12 @@ class Fitting:
         matrices = [w for w in first.trainable_weights if rate and len(w.shape) > 1]
         squares = [ops.sum(ops.square(matrix)) for matrix in matrices]
         return rate / 2 * sum(squares, ops.zeros(())) + sum(network.losses)
+
+
+def _build(model: Predictor, inputs: Mapping[str, Any]) -> None:
+    model.build(keras.tree.map_structure(lambda array: tuple(array.shape), inputs))
+    if not model.network.weights:  # A layer with no `build` makes them when it is called.
+        model(_tensors(inputs))
 
 
 def _losses(logits: Tensor, labels: Tensor) -> Tensor:

@@ -18,6 +18,8 @@ from ruleweave_keras.predictor import Predictor, needs_heads
 from ruleweave_keras.regularizer import Regularizer
 from ruleweave_keras.trainer import Snapshot
 
+_STARTS, _STUCK = 3, 0.5
+
 
 def search(job: Job) -> Fit:
     """Train without rules, then at each strength from the same start, and keep the best.
@@ -30,7 +32,7 @@ def search(job: Job) -> Fit:
     trials: list[tuple[Trial, Snapshot]] = []
 
     def attempt(title: str, strength: float) -> None:
-        trials.append((fitting.train(title, strength), Snapshot(fitting.model.variables)))
+        trials.append(_trained(fitting, title, strength))
 
     baseline = None
     if not any(job.graph.column(t.set, t.name).blank.all() for t in job.program.schema.targets):
@@ -48,9 +50,38 @@ def search(job: Job) -> Fit:
         fitting.use(_regularizer(job, warmup), weights)
         for strength in defaults.STRENGTHS if searching else [fixed or defaults.strength(job)]:
             attempt(f"rules at strength {strength:g}", strength)
+        if defaults.by_rows(job) and defaults.unlabelled(job):
+            trials[-1] = _unstuck(fitting, trials[-1], sum(weights.values()))
     chosen, kept = max(trials, key=lambda each: _merit(each[0])) if searching else trials[-1]
     kept.restore()
     return Fit(fitting.model, baseline, [trial for trial, _ in trials], chosen, evidence)
+
+
+def _trained(
+    fitting: Fitting, title: str, strength: float, start: Predictor | None = None
+) -> tuple[Trial, Snapshot]:
+    return fitting.train(title, strength, start), Snapshot(fitting.model.variables)
+
+
+def _unstuck(
+    fitting: Fitting, best: tuple[Trial, Snapshot], weight: float
+) -> tuple[Trial, Snapshot]:
+    """Start again from new weights while the rules' loss ends high, and keep the lowest.
+
+    With no label to anchor them, classes can settle in each other's places: reading 0 as 1, 1 as
+    0, 2 as 3 and so on gets half of all sums right, and no small step improves on it.
+    """
+
+    def loss(found: tuple[Trial, Snapshot]) -> float:
+        return found[0].curves["rules"][-1]
+
+    strength = best[0].strength
+    for number in range(2, _STARTS + 1):
+        if loss(best) <= _STUCK * strength * weight:
+            break
+        again = _trained(fitting, f"rules, start {number}", strength, predictor(fitting.job))
+        best = min(best, again, key=loss)
+    return best
 
 
 def _merit(trial: Trial) -> float:
