@@ -117,3 +117,20 @@ def test_a_weight_that_cannot_serve_is_refused_before_training(jobs, weights, ta
     with pytest.raises(rw.UserError, match=message):
         rw.run({**TASK, "data": {"nodes": {"n": NODES}, "edges": {"e": edges}}, "predict": target})
     assert not jobs
+
+
+def test_a_rule_is_also_audited_on_the_edges_that_were_held_out(jobs):
+    nodes = {"path": NODES.assign(s="train"), "split": "s"}
+    edges = pd.DataFrame({"source": 0, "target": [1, 2, 3, 4, 6], "s": ["train"] + ["test"] * 4})
+    data = {"nodes": {"n": nodes}, "edges": {"e": {"path": edges, "split": "s"}}}
+    rules = ["same: e(X, Y) -> y(X) = y(Y)", "own: x(X) = 0 -> y(X, a)"]
+    run = rw.run({**TASK, "data": data, "predict": "y", "rules": rules, "regularizer": "plain"})
+    same, own = run.metrics["rules"].values()
+    assert (same["satisfaction"], same["test"]) == (0, {"satisfaction": 0.75, "violations": 1})
+    assert "test" not in own
+
+
+def test_a_split_that_would_hold_nothing_out_is_refused(jobs):
+    nodes = {"n": NODES, "sum": {"path": pd.DataFrame({"total": [1], "s": "test"}), "split": "s"}}
+    with pytest.raises(rw.UserError, match="`split` of 'sum' would hold nothing out"):
+        rw.run({**TASK, "data": {"nodes": nodes}, "predict": "y"})

@@ -70,6 +70,8 @@ def _rule_row(name: str, entry: Mapping[str, Any]) -> list[str]:
     if entry.get("contradicted"):
         outcome = "yet guaranteed" if entry["weight"] == "hard" else "so not used"
         notes.append(f"contradicted by the data, {outcome}")
+    if test := entry.get("test"):
+        notes.append(f"{test['satisfaction']:.1%} on test edges")
     if whole := entry.get("sampled_from"):
         notes.append(f"a sample of about {whole:,}")
     return [name, f"{entry['groundings']:,}", *shares, "; ".join(notes)]

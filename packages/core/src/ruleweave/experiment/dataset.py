@@ -50,6 +50,7 @@ def prepare(experiment: Experiment, fold: Fold | None = None) -> Dataset:
         if not target.labels and target.kind == "class":
             raise _unlabelled(graph, target, "For rules alone to teach it, list its `values`.")
     if schema.targets:
+        _refuse_idle_splits(graph, schema)
         schema = fit_encodings(schema, subgraph(graph, past(graph)))
     program = typecheck(experiment.theory, schema, experiment.limits)
     taught = {(c.set, c.column) for rule in program.rules for c in learned_cells(rule.formula)}
@@ -65,6 +66,18 @@ def prepare(experiment: Experiment, fold: Fold | None = None) -> Dataset:
                 "so there is nothing to learn. Label a row of another class."
             )
     return Dataset(graph, program)
+
+
+def _refuse_idle_splits(graph: Graph, schema: Schema) -> None:
+    """Rules would train on rows that the user takes to be held out."""
+    for name, nodes in graph.nodes.items():
+        near = [each for each in graph.edges.values() if name in (each.source, each.target)]
+        hides = nodes.time or any(rows.train_only for rows in (nodes, *near))
+        if nodes.split is not None and not hides and all(t.set != name for t in schema.targets):
+            raise UserError(
+                f"the `split` of {name!r} would hold nothing out, as no target is there. List "
+                "the columns to hide under `train_only`, or move `split` to the target's set."
+            )
 
 
 def _unlabelled(graph: Graph, target: Target, advice: str) -> UserError:

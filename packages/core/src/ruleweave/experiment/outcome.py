@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from ruleweave.experiment.dataset import Dataset
 from ruleweave.experiment.experiment import Experiment
+from ruleweave.experiment.held_out import held_out_audits
 from ruleweave.experiment.metrics import held_out_metrics, title
 from ruleweave.experiment.task import Fit
 from ruleweave.graph.graph import Graph
@@ -53,6 +54,8 @@ class Outcome:
         if fit.baseline:
             metrics["without_rules"] = held_out_metrics(dataset, fit.baseline)
         metrics["rules"] = {name: _rule_entry(rules[name], before.get(name), fit) for name in rules}
+        for split, found in held_out_audits(dataset, predictions, experiment.limits):
+            metrics["rules"][found.rule.name][split] = _record(found)
         if hard := hard_rules(program):
             counts = _changes(dataset, predictions)
             metrics["repair"] = {"changed": counts, "before": held_out_metrics(dataset, own)}

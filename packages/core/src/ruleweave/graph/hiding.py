@@ -15,13 +15,19 @@ from ruleweave.names import name_key
 
 
 def without_held_out_edges(graph: Graph, schema: Schema) -> Graph:
-    """Drop the val and test edges, and their reverses, of each set with no target and no time."""
-    predicted, keep = {target.set for target in schema.targets}, {}
-    for name, edges in graph.edges.items():
-        if edges.split is not None and name not in predicted and not edges.time:
-            pairs = unordered_pairs(edges)
-            keep[name] = ~np.isin(pairs, pairs[edges.split >= Split.VAL])
+    """Drop the val and test edges of the `withheld` sets, and their reverses."""
+    keep = {}
+    for name in withheld(graph, schema):
+        pairs, split = unordered_pairs(graph.edges[name]), np.asarray(graph.edges[name].split)
+        keep[name] = ~np.isin(pairs, pairs[split >= Split.VAL])
     return subgraph(graph, keep)
+
+
+def withheld(graph: Graph, schema: Schema) -> list[str]:
+    """Return the edge sets whose split hides whole edges: those with no target and no time."""
+    predicted = {target.set for target in schema.targets}
+    plain = ((name, edges) for name, edges in graph.edges.items() if name not in predicted)
+    return [name for name, edges in plain if edges.split is not None and not edges.time]
 
 
 def past(graph: Graph) -> dict[str, NDArray[np.bool_]]:
