@@ -1,3 +1,4 @@
+import keras
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +6,7 @@ import yaml
 from keras import ops
 
 import ruleweave as rw
+from ruleweave_keras import symbolic
 from ruleweave_ltn import LogicRegularizer
 
 SAME = "link(X, Y) & topic(X, C) -> topic(Y, C)"
@@ -139,3 +141,23 @@ def test_a_push_away_from_the_rarer_of_two_classes_is_scaled_by_its_odds(edges):
     # The truth is 1 − 0.5 · 0.8 = 0.6, and the odds of fraud are 1 to 4.
     np.testing.assert_allclose(gradient(False), [0.8 / 0.6, -0.5 / 0.6], atol=1e-4)
     np.testing.assert_allclose(gradient(True), [0.8 / 0.6 / 4, -0.5 / 0.6], atol=1e-4)
+
+
+@pytest.mark.parametrize("rule", [SAME, "n(X) -> atmost 1 Y: link(X, Y) & topic(Y, a)"])
+def test_a_functional_model_gives_another_graph_its_true_loss_or_refuses_it(rule):
+    def linked(*targets):
+        edges = pd.DataFrame({"source": 0, "target": targets})
+        nodes = pd.DataFrame({"topic": ["a", None, "b"]})
+        return rw.read({"nodes": {"n": nodes}, "edges": {"link": edges}})
+
+    def wired(data):
+        layer = LogicRegularizer(rule, rw.Schema.of(data, ["topic"]), strength=1, guard=False)
+        given = symbolic({"chances": TOPICS, "rules": layer.ground(data)})
+        return layer, keras.Model(given, layer(given["chances"], given["rules"]))
+
+    plain, looped = linked(1, 2), linked(0, 1, 2)
+    layer, model = wired(looped)
+    model({"chances": TOPICS, "rules": layer.ground(plain)})
+    assert float(model.losses[0]) == pytest.approx(loss(rule, data=plain), abs=1e-6)
+    with pytest.raises(rw.UserError, match="built without"):
+        wired(plain)[0].ground(looped)

@@ -201,3 +201,7 @@ def test_a_plugin_adds_a_method_with_settings(command, monkeypatch):
     installed().register(Component("inference", "guess", "", guess, Guess))
     result = CliRunner().invoke(main, [*command, "--method", "guess", "--set", "chance=0.125"])
     assert result.output.count("0.125") == 2
+
+
+def test_a_fact_about_a_defined_atom_says_nothing_of_its_bodies():
+    assert infer("a. a :- b.").marginals == pytest.approx({"a": 1, "b": 0.5})

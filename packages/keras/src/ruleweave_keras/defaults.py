@@ -35,6 +35,7 @@ def training(job: Job, batches: int) -> TrainOptions:
         epochs = int(np.clip(-(-_STEPS // batches), _FEWEST_EPOCHS, EPOCHS))
         # Small batches are noisy, so the last steps must be short.
         options = options.filled(epochs=epochs, learning_rate=0.004, schedule="cosine")
+    options = options.filled(learning_rate=getattr(job.model.options, "learning_rate", None))
     return options.filled(weight_decay=0.0 if has_images(job) else weight_decay(job))
 
 

@@ -1,6 +1,6 @@
 """Each layer's settings under `model:`. This module does not import Keras."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
@@ -14,11 +14,15 @@ class GCNOptions(LayerOptions):
 class GATOptions(LayerOptions):
     """Graph attention."""
 
+    learning_rate: ClassVar[float] = 0.005
+
     activation: Literal["relu", "elu", "gelu", "silu", "tanh"] = "elu"
     """What follows each hidden layer."""
     heads: PositiveInt = 8
     """How many heads share the width `hidden`. The output layer has one."""
-    attention_dropout: float = Field(default=0.5, ge=0, lt=1)
+    dropout: float = Field(default=0.6, ge=0, lt=1)
+    """The share of hidden units dropped in training."""
+    attention_dropout: float = Field(default=0.6, ge=0, lt=1)
     """The share of attention weights dropped in training."""
 
     @model_validator(mode="after")

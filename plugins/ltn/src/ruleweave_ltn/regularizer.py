@@ -9,10 +9,10 @@ import numpy as np
 from keras import ops
 from numpy.typing import NDArray
 
-from ruleweave import Graph, Schema
+from ruleweave import Graph, Schema, UserError
 from ruleweave.graph.hiding import for_training
 from ruleweave.graph.predictions import Predictions
-from ruleweave.logic import Circuit, Theory, compile_program, ground, truth
+from ruleweave.logic import Circuit, Theory, align, compile_program, ground, truth
 from ruleweave.logic.circuit import Predicted
 from ruleweave.logic.evidence import weigh_rules
 from ruleweave.logic.typed import learned_cells
@@ -47,6 +47,7 @@ class LogicRegularizer(Regularizer):
         self.semantics = self.choice.semantics
         self.circuits = tuple(compile_program(self.program, self.semantics.exact, self.limits))
         self.pairs = tuple(map(Pairs.of, self.circuits))
+        self._wired: dict[str, NDArray[Any]] | None = None
         self.guarded = tuple(t for t in self.schema.targets if guard and t.kind != "number")
 
     def ground(
@@ -80,7 +81,23 @@ class LogicRegularizer(Regularizer):
             labels = graph.column(target.set, target.name)
             shares = weighted_shares(labels, baseline[target.key] if baseline else None)
             arrays[f"shares{number}"] = np.float32(pressure) * shares
-        return arrays
+        return self._as_wired(arrays)
+
+    def compute_output_spec(self, predictions: Any, arrays: Any, training: bool = False) -> Any:
+        self._wired = {name: np.ones((1, *t.shape[1:]), t.dtype) for name, t in arrays.items()}
+        return keras.tree.map_structure(lambda t: keras.KerasTensor(t.shape), predictions)
+
+    def _as_wired(self, arrays: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+        """A functional model has fixed inputs, and would drop any others with a mere warning."""
+        if self._wired is None:
+            return arrays
+        if arrays.keys() - self._wired.keys():
+            raise UserError(
+                "this graph's loops or large groups need inputs that the functional model was "
+                "built without. Ground every graph first, and build the model on "
+                "`rw.logic.align(groundings)[0]`."
+            )
+        return align([self._wired, arrays])[1]
 
     def term(
         self, predictions: Any, arrays: Mapping[str, Tensor], training: bool = False

@@ -9,7 +9,7 @@ import ruleweave as rw
 from ruleweave.cli.terminal import say, table
 
 
-@click.command("explain")
+@click.command("explain", context_settings={"ignore_unknown_options": True})  # An id may be -5.
 @click.argument("run", type=Path)
 @click.argument("id_", metavar="ID")
 @click.option("--target", metavar="COLUMN", help="Which prediction, if the row has several.")

@@ -63,7 +63,7 @@ def influence_note(found: Explanation) -> str:
 
 
 def _answer(value: str | float) -> str:
-    return value if isinstance(value, str) else f"{value:.6g}"
+    return value if isinstance(value, str) else f"{float(f'{value:.7g}'):.15g}"
 
 
 def _cell(text: str | None) -> str:

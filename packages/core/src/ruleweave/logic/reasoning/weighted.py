@@ -46,6 +46,10 @@ def weighted_question(theory: s.Theory, given: Mapping[s.Call, int]) -> Question
                 continue
             formula = s.Implies(formula.body, formula.head, span=formula.span)
         statements.append(replace(statement, formula=formula, weight=statement.weight or "hard"))
+    facts = (each.formula for each in theory.statements if each.weight is None)
+    # As in Prolog, a fact about a defined atom is one more clause, and says nothing of its bodies.
+    for name in bodies.keys() & {ground_name(each) for each in facts if isinstance(each, s.Call)}:
+        bodies[name].append(s.TRUE)
     for atom in given:
         if (name := ground_name(atom)) not in atoms:
             raise atom.span.error(f"the rules have no atom {name!r}.{suggest(name, atoms)}")
