@@ -71,7 +71,7 @@ class TrainOptions(TaskOptions):
     """The small graphs of a collection, or the rows of a batch of rows, in one step.
     `null` takes all. Other data is one batch."""
     learning_rate: PositiveFloat | None = None
-    """Adam's step size. By default 0.01, 0.005 for attention layers, and 0.004 in batches of rows."""
+    """Adam's step size. By default 0.01; 0.005 for attention, and 0.004 in batches of rows."""
     schedule: Literal["constant", "cosine"] | None = None
     """With `cosine`, the step size rises over the first tenth of the steps, then falls to zero.
     By default `cosine` in batches of rows, and otherwise `constant`."""
