@@ -53,7 +53,7 @@ def test_the_demo_does_not_write_over_a_project(demo):
         ("run experiment.yaml --out new --set model.hiden=3", 2),
         ("run experiment.yaml --out new --set regularizer.semantics=prodcut", 2),
         ("run experiment.yaml --out new --set rules=simlar(X,Y)", 2),
-        ("run experiment.yaml --out new --set limits.groundings=100", 2),
+        ("check experiment.yaml --set limits.groundings=100", 2),
         ("predict run --data similar.csv --out new.csv", 2),
     ],
 )

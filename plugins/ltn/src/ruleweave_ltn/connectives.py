@@ -1,14 +1,17 @@
 """Fuzzy connectives on truth values in [0, 1]. `ops` is `keras.ops` or NumPy."""
 
-from collections.abc import Callable
-from typing import Any
+from __future__ import annotations
 
-from ruleweave.logic import Array
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # Finding plugins imports this module, and must not import NumPy.
+    from ruleweave.logic import Array
 
 EPSILON = 1e-4
 """How far the stable forms of Badreddine et al. (2022) keep an operand from 0 or 1."""
 
-Connective = Callable[[Any, Array, Array], Array]
+Connective = Callable[[Any, "Array", "Array"], "Array"]
 
 
 def above_zero(a: Array) -> Array:
