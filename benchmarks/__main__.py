@@ -6,7 +6,7 @@ SUITES = ("rules", "accuracy", "speed", "homophily", "addition", "logic", "repai
 
 parser = argparse.ArgumentParser(prog="nox -s bench --", description="Print Markdown tables.")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {SUITES}; all by default")
-parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the data sets")
+parser.add_argument("--data", type=Path, required=True, help="the folder of data sets")
 parser.add_argument("--peers", type=Path, default=Path(".cache/peers"), help="their environment")
 parser.add_argument("--seeds", type=int, default=10)
 parser.add_argument("--only", default="", help="run just the cases whose names match this")
@@ -14,6 +14,6 @@ arguments = parser.parse_args()
 if unknown := set(arguments.suites) - set(SUITES):
     parser.error(f"no suite {unknown.pop()!r}")
 if not (arguments.data / "cora").is_dir():
-    parser.error(f"{arguments.data} has no folder cora: pass --data FOLDER")
+    parser.error(f"{arguments.data} has no folder cora. See docs/benchmarks.md")
 for suite in arguments.suites or SUITES:
     import_module(f"benchmarks.{suite}").main(arguments)
