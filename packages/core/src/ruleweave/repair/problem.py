@@ -59,13 +59,20 @@ class Problem:
     @cached_property
     def components(self) -> Index:
         """A number for each variable, which it shares with all whose values bear on its own."""
-        own = self.indicators
-        same = self.cell[own[1:]] == self.cell[own[:-1]]
-        pairs = own[1:][same], own[:-1][same]
-        siblings = sparse.csr_array((np.ones(len(pairs[0]), np.int32), pairs), self.weights.shape)
-        return np.asarray(
-            connected_components(self.weights + siblings, directed=False)[1], np.int64
-        )
+        # A cell's indicators are one vertex, and so is a gate with its first input.
+        starts = self.weights.indptr
+        new = np.diff(self.cell, prepend=-1) != 0
+        lone = (self.cell < 0) & (starts[1:] == starts[:-1])
+        vertex = np.cumsum(new & (self.cell >= 0) | lone, dtype=np.int32) - 1
+        count, pairs = int(vertex.max(initial=-1)) + 1, [np.zeros((2, 0), np.int32)]
+        for gates, weights in self.levels:
+            sizes, read = np.diff(weights.indptr), vertex[weights.indices]
+            vertex[gates[sizes > 0]] = firsts = read[weights.indptr[:-1][sizes > 0]]
+            apart = (own := np.repeat(firsts, sizes[sizes > 0])) != read
+            pairs.append(np.stack([own[apart], read[apart]]))
+        ends = np.hstack(pairs)
+        links = sparse.coo_array((np.ones(ends.shape[1], bool), tuple(ends)), (count, count))
+        return np.asarray(connected_components(links, directed=False)[1], np.int64)[vertex]
 
     def completed(self, values: Mask) -> Mask:
         """Fill in the gates of [variables] or [variables, states] from the indicators."""
