@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable
-from functools import reduce
 from typing import Protocol
 
 from ruleweave.logic import syntax as s
@@ -44,11 +43,12 @@ def evaluate(node: s.Node, semantics: Semantics, scene: Scene) -> Array:
         case s.Quantified():
             return scene.quantify(node, _quantifier(node, semantics))
         case s.Chain() | s.Not() | s.Implies() | s.Iff():
-            truths = (evaluate(child, semantics, scene) for child in node.children())
+            first, *others = node.children()
         case _:
             return scene.leaf(node)
+    truth = evaluate(first, semantics, scene)
     if isinstance(node, s.Not):
-        return semantics.negation(next(truths))
+        return semantics.negation(truth)
     connectives: dict[type, Callable[[Array, Array], Array]] = {
         s.And: semantics.conjunction,
         s.Or: semantics.disjunction,
@@ -56,7 +56,9 @@ def evaluate(node: s.Node, semantics: Semantics, scene: Scene) -> Array:
         s.Iff: semantics.equivalence,
         s.Xor: lambda a, b: semantics.negation(semantics.equivalence(a, b)),
     }
-    return reduce(connectives[type(node)], truths)
+    for other in others:
+        truth = connectives[type(node)](truth, evaluate(other, semantics, scene))
+    return truth
 
 
 def calculate(

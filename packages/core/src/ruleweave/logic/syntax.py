@@ -37,9 +37,19 @@ class Node:
         """The variables that no quantifier within this node binds, by first appearance."""
         if isinstance(self, Variable):
             return (self,)
+        # From the leaves up: Python 3.12 has a fixed limit on recursion through a descriptor.
+        stack = self._unvisited()
+        while stack:
+            if waiting := stack[-1]._unvisited():
+                stack += waiting
+            else:
+                _ = stack.pop().free_variables
         bound = {*self.variables} if isinstance(self, Quantified) else ()
         found = (variable for child in self.children() for variable in child.free_variables)
         return tuple(dict.fromkeys(variable for variable in found if variable not in bound))
+
+    def _unvisited(self) -> list["Node"]:
+        return [child for child in self.children() if "free_variables" not in vars(child)]
 
     def map(self, change: Callable[["Node"], "Node"]) -> Self:
         """Return this node with each child changed."""
