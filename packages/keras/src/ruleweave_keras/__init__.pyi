@@ -6,9 +6,11 @@ from .options import LayerOptions as LayerOptions
 from .options import RegularizerOptions as RegularizerOptions
 from .options import TrainOptions as TrainOptions
 from .predictor import Predictor as Predictor
+from .primitives import Aggregation as Aggregation
 from .primitives import Edges as Edges
 from .primitives import additive as additive
 from .primitives import attend as attend
+from .primitives import checked_aggregation as checked_aggregation
 from .primitives import dense as dense
 from .primitives import dropout as dropout
 from .primitives import edges as edges

@@ -1,11 +1,11 @@
 """The base of layers that send a message along each edge."""
 
-from typing import Any, get_args
+from typing import Any
 
 from keras import ops
 
 from ruleweave_keras.layer import GraphLayer
-from ruleweave_keras.primitives import Aggregation, edges, gather, pool
+from ruleweave_keras.primitives import Aggregation, checked_aggregation, edges, gather, pool
 from ruleweave_keras.tensors import GraphTensors, Tensor
 
 
@@ -17,9 +17,7 @@ class MessagePassing(GraphLayer):
 
     def __init__(self, units: int, aggregation: Aggregation = "mean", **kwargs: Any) -> None:
         super().__init__(units, **kwargs)
-        if aggregation not in (known := get_args(Aggregation)):
-            raise ValueError(f"aggregation must be one of {known}, not {aggregation!r}")
-        self.aggregation = aggregation
+        self.aggregation = checked_aggregation(aggregation)
 
     def message(self, senders: Tensor, receivers: Tensor, edge_features: Tensor) -> Tensor:
         """Return a row for each edge, given the states at its two ends."""

@@ -1,7 +1,7 @@
 """The sparse operations that every graph layer is made of. Sums are taken in float32."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import keras
 from keras import ops
@@ -64,6 +64,13 @@ def normalized(links: Edges) -> Edges:
 def gather(values: Tensor, indices: Tensor) -> Tensor:
     """Return the rows of `values` at `indices`."""
     return ops.take(values, indices, axis=0)
+
+
+def checked_aggregation(how: Aggregation) -> Aggregation:
+    """Return the name of an aggregation, if it is one."""
+    if how not in (known := get_args(Aggregation)):
+        raise ValueError(f"aggregation must be one of {known}, not {how!r}")
+    return how
 
 
 def pool(values: Tensor, groups: Tensor, count: Tensor, how: Aggregation = "sum") -> Tensor:

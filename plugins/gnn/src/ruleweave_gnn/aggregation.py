@@ -1,20 +1,10 @@
 """The ways of combining neighbours that several layers share."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal, get_args
 
 from keras import ops
 
-from ruleweave_keras import Edges, States, Tensor, gather, pool, project, propagate
-
-Aggregation = Literal["sum", "mean", "max"]
-
-
-def checked(how: Aggregation) -> Aggregation:
-    """Return the name of an aggregation, if it is one."""
-    if how not in (known := get_args(Aggregation)):
-        raise ValueError(f"aggregation must be one of {known}, not {how!r}")
-    return how
+from ruleweave_keras import Aggregation, Edges, States, Tensor, gather, pool, project, propagate
 
 
 def aggregate(states: Tensor, links: Edges, how: Aggregation) -> Tensor:

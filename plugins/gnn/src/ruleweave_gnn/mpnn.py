@@ -5,9 +5,9 @@ from typing import Any
 import keras
 from keras import ops
 
-from ruleweave_gnn.aggregation import Aggregation, aggregate, checked, collect
+from ruleweave_gnn.aggregation import aggregate, collect
 from ruleweave_gnn.recurrent import Recurrent
-from ruleweave_keras import GraphTensors, Tensor, edges, gather
+from ruleweave_keras import Aggregation, GraphTensors, Tensor, checked_aggregation, edges, gather
 
 
 @keras.saving.register_keras_serializable("ruleweave")
@@ -22,7 +22,7 @@ class MPNN(Recurrent):
         self, units: int, steps: int = 2, aggregation: Aggregation = "mean", **kwargs: Any
     ) -> None:
         super().__init__(units, steps, **kwargs)
-        self.aggregation = checked(aggregation)
+        self.aggregation = checked_aggregation(aggregation)
 
     def create(self, width: int, edge_width: int) -> None:
         super().create(width, edge_width)

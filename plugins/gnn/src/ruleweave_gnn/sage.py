@@ -4,8 +4,18 @@ from typing import Any
 
 import keras
 
-from ruleweave_gnn.aggregation import Aggregation, aggregate, checked, mix_and_project
-from ruleweave_keras import GraphLayer, GraphTensors, States, Tensor, dense, edges, project
+from ruleweave_gnn.aggregation import aggregate, mix_and_project
+from ruleweave_keras import (
+    Aggregation,
+    GraphLayer,
+    GraphTensors,
+    States,
+    Tensor,
+    checked_aggregation,
+    dense,
+    edges,
+    project,
+)
 
 
 @keras.saving.register_keras_serializable("ruleweave")
@@ -19,7 +29,7 @@ class SAGE(GraphLayer):
 
     def __init__(self, units: int, aggregation: Aggregation = "mean", **kwargs: Any) -> None:
         super().__init__(units, **kwargs)
-        self.aggregation = checked(aggregation)
+        self.aggregation = checked_aggregation(aggregation)
 
     def create(self, width: int, edge_width: int) -> None:
         self.root = self.matrix("root", width, self.units)
