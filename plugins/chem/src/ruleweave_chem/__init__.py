@@ -1,0 +1,6 @@
+"""Molecules from SMILES, and the directed message passing network."""
+
+import lazy_loader
+
+# Lazy, because finding plugins imports this package, and must not import Keras.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
