@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import ruleweave as rw
-from ruleweave_keras import Trainer, fitting, padding
+from ruleweave_keras.stepping import Stepper, fitting, padding
 
 QUICK = {"epochs": 40}
 
@@ -33,8 +33,8 @@ def molecules(count, seed):
 
 
 def test_whole_graphs_train_in_batches_of_any_size_on_one_trace(monkeypatch, tmp_path):
-    traces, update = [], Trainer._update
-    monkeypatch.setattr(Trainer, "_update", lambda *given: traces.append(1) or update(*given))
+    traces, update = [], Stepper._update
+    monkeypatch.setattr(Stepper, "_update", lambda *given: traces.append(1) or update(*given))
     settings = {"data": molecules(300, 0), "predict": "toxic", "train": QUICK}
     rw.run({**settings, "model": {"name": "mpnn", "readout": "max"}}, tmp_path / "run")
     assert len(traces) == 1

@@ -32,6 +32,7 @@ from .scorer import Scorer as Scorer
 from .scorer import distances as distances
 from .scorer import products as products
 from .shipped import load_shipped as load_shipped
+from .stepping import Stream as Stream
 from .tensors import GraphTensors as GraphTensors
 from .tensors import States as States
 from .tensors import Tensor as Tensor
@@ -39,5 +40,4 @@ from .tensors import as_dataset as as_dataset
 from .tensors import graph_tensors as graph_tensors
 from .tensors import node_features as node_features
 from .tensors import symbolic as symbolic
-from .trainer import Stream as Stream
 from .trainer import Trainer as Trainer

@@ -4,24 +4,18 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
-import tensorflow as tf
 
 from ruleweave import UserError
 from ruleweave.experiment.task import Score
 from ruleweave_keras.checkpoints import load_state, save_state
-from ruleweave_keras.compiling import compiled, compiled_by_shape
 from ruleweave_keras.options import EPOCHS, LEARNING_RATE, TrainOptions
 from ruleweave_keras.progress import progress_bar
-from ruleweave_keras.tensors import Tensor
-
-Objective = Callable[[Any], Mapping[str, Tensor]]
-"""Maps a batch to the named terms of the loss."""
+from ruleweave_keras.stepping import Objective, Stepper, Stream
 
 
 @dataclass(frozen=True)
@@ -31,20 +25,6 @@ class History:
     curves: Mapping[str, Sequence[float]]
     epoch: int
     score: Score | None
-
-
-@dataclass(frozen=True)
-class Stream:
-    """Endless batches: `draw(rng)` makes a new one for each of an epoch's `steps`.
-
-    The step is compiled for each shape of batch, so draw from only a few.
-    """
-
-    draw: Callable[[np.random.Generator], Any]
-    steps: int = 100
-
-    def __len__(self) -> int:
-        return self.steps
 
 
 class Trainer:
@@ -63,17 +43,13 @@ class Trainer:
         options: TrainOptions,
         optimizer: Callable[[Any], keras.Optimizer] = keras.optimizers.Adam,
     ) -> None:
-        self.layers, self.objective, self.batches, self.options = (
-            layers,
-            objective,
-            batches,
-            options,
-        )
+        self.layers, self.batches, self.options = layers, batches, options
         self.epochs = options.epochs or EPOCHS
         self.weights = [weight for layer in layers for weight in layer.trainable_variables]
         self.state = [variable for layer in layers for variable in layer.variables]
         self.optimizer = optimizer(_step_size(options, self.epochs * len(batches)))
         self.optimizer.build(self.weights)
+        self._stepper = Stepper(layers, objective, batches, self.weights, self.optimizer)
         self._start = Snapshot([*self.state, *self.optimizer.variables])
         self._order = np.random.default_rng(options.seed)
 
@@ -125,36 +101,7 @@ class Trainer:
 
     def epoch(self) -> dict[str, float]:
         """Take a step on each batch, in a new order, and return the mean of each term."""
-        try:
-            steps = [*self._epoch()]
-        except (tf.errors.InvalidArgumentError, tf.errors.UnimplementedError) as error:
-            if "xla" not in error.message.lower():
-                raise
-            raise UserError(
-                "XLA cannot compile a layer of this model. Its author can set "
-                "`self.supports_jit = False` in its constructor. `--debug` shows the cause."
-            ) from error
-        return {name: sum(float(step[name]) for step in steps) / len(steps) for name in steps[0]}
-
-    @cached_property
-    def _epoch(self) -> Callable[[], Iterator[Mapping[str, Tensor]]]:
-        if isinstance(stream := self.batches, Stream):
-            step = compiled_by_shape(self._update, self.layers)
-            return lambda: (step(stream.draw(self._order)) for _ in range(stream.steps))
-        steps = compiled(self._update, stream, self.layers)
-        return lambda: (steps[number]() for number in self._order.permutation(len(steps)))
-
-    def _update(self, batch: Any) -> Mapping[str, Tensor]:
-        with tf.GradientTape() as tape:
-            terms = self.objective(batch)
-            loss = sum(terms.values())
-        # TensorFlow can make zeros for its own variables, but not for Keras's.
-        sources = [weight.value for weight in self.weights]
-        gradients = tape.gradient(loss, sources, unconnected_gradients="zero")
-        if not getattr(self.optimizer, "takes_rows", False):
-            gradients = [*map(tf.convert_to_tensor, gradients)]
-        self.optimizer.apply(gradients, self.weights)
-        return terms
+        return self._stepper.epoch(self._order)
 
 
 class Snapshot:

@@ -8,7 +8,7 @@ import keras
 import numpy as np
 
 from ruleweave_keras import Stream, Trainer, TrainOptions
-from ruleweave_keras.trainer import Objective
+from ruleweave_keras.stepping import Objective
 
 MUON = partial(keras.optimizers.Muon, weight_decay=0.01, adam_beta_2=0.99, global_clipnorm=1.0)
 

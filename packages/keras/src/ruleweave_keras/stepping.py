@@ -1,0 +1,75 @@
+"""The steps of an epoch: from batches to new weights."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from ruleweave import UserError
+from ruleweave_keras.compiling import compiled, compiled_by_shape
+from ruleweave_keras.tensors import Tensor
+
+Objective = Callable[[Any], Mapping[str, Tensor]]
+"""Maps a batch to the named terms of the loss."""
+
+
+@dataclass(frozen=True)
+class Stream:
+    """Endless batches: `draw(rng)` makes a new one for each of an epoch's `steps`.
+
+    The step is compiled for each shape of batch, so draw from only a few.
+    """
+
+    draw: Callable[[np.random.Generator], Any]
+    steps: int = 100
+
+    def __len__(self) -> int:
+        return self.steps
+
+
+@dataclass
+class Stepper:
+    """Applies an optimizer to the gradient of an objective, batch by batch."""
+
+    layers: Sequence[keras.layers.Layer]
+    objective: Objective
+    batches: Sequence[Any] | Stream
+    weights: Sequence[keras.Variable]
+    optimizer: keras.Optimizer
+
+    def epoch(self, rng: np.random.Generator) -> dict[str, float]:
+        """Take a step on each batch, in a new order, and return the mean of each term."""
+        try:
+            steps = [*self._epoch(rng)]
+        except (tf.errors.InvalidArgumentError, tf.errors.UnimplementedError) as error:
+            if "xla" not in error.message.lower():
+                raise
+            raise UserError(
+                "XLA cannot compile a layer of this model. Its author can set "
+                "`self.supports_jit = False` in its constructor. `--debug` shows the cause."
+            ) from error
+        return {name: sum(float(step[name]) for step in steps) / len(steps) for name in steps[0]}
+
+    @cached_property
+    def _epoch(self) -> Callable[[np.random.Generator], Iterator[Mapping[str, Tensor]]]:
+        if isinstance(stream := self.batches, Stream):
+            step = compiled_by_shape(self._update, self.layers)
+            return lambda rng: (step(stream.draw(rng)) for _ in range(stream.steps))
+        steps = compiled(self._update, stream, self.layers)
+        return lambda rng: (steps[number]() for number in rng.permutation(len(steps)))
+
+    def _update(self, batch: Any) -> Mapping[str, Tensor]:
+        with tf.GradientTape() as tape:
+            terms = self.objective(batch)
+            loss = sum(terms.values())
+        # TensorFlow can make zeros for its own variables, but not for Keras's.
+        sources = [weight.value for weight in self.weights]
+        gradients = tape.gradient(loss, sources, unconnected_gradients="zero")
+        if not getattr(self.optimizer, "takes_rows", False):
+            gradients = [*map(tf.convert_to_tensor, gradients)]
+        self.optimizer.apply(gradients, self.weights)
+        return terms
