@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import ruleweave as rw
-from ruleweave_keras.stepping import Stepper, fitting, padding
+from ruleweave_keras import fitting, padding
+from ruleweave_keras.stepping import Stepper
 
 QUICK = {"epochs": 40}
 
