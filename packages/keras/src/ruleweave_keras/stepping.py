@@ -30,6 +30,17 @@ class Stream:
     def __len__(self) -> int:
         return self.steps
 
+    def epoch(self, rng: np.random.Generator, places: range) -> Iterator[Any]:
+        """Yield those of an epoch's batches that are at `places`: one worker's share, or all.
+
+        A subclass may skip the others, if neither a batch nor what becomes of `rng` depends on
+        which places are asked for.
+        """
+        for place in range(self.steps):
+            batch = self.draw(rng)
+            if place in places:
+                yield batch
+
 
 @dataclass
 class Stepper:
@@ -58,7 +69,7 @@ class Stepper:
     def _epoch(self) -> Callable[[np.random.Generator], Iterator[Mapping[str, Tensor]]]:
         if isinstance(stream := self.batches, Stream):
             step = compiled_by_shape(self._update, self.layers)
-            return lambda rng: (step(stream.draw(rng)) for _ in range(stream.steps))
+            return lambda rng: map(step, stream.epoch(rng, range(len(stream))))
         steps = compiled(self._update, stream, self.layers)
         return lambda rng: (steps[number]() for number in rng.permutation(len(steps)))
 
