@@ -20,6 +20,12 @@ ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 FENCE = re.compile(r'^( *)```(\w*)(?: title="(.*?)")?\n(.*?)^\1```$', re.MULTILINE | re.DOTALL)
+PREAMBLE = f"""
+from pathlib import Path as _Path
+from runpy import run_path as _run_path
+from subprocess import run as _run
+_run_path({str(ROOT / "conftest.py")!r})
+"""
 
 
 class Fence(NamedTuple):
@@ -56,8 +62,7 @@ def pages_with(*languages):
 @pytest.mark.parametrize("page", pages_with("python", "sh"))
 def test_the_page_runs_from_top_to_bottom(page, tmp_path):
     script, folder = tmp_path / "page.py", tmp_path / "work"
-    imports = "from pathlib import Path as _Path\nfrom subprocess import run as _run"
-    script.write_text("\n".join([imports, *map(Fence.as_python, fences(page))]), encoding="utf-8")
+    script.write_text("\n".join([PREAMBLE, *map(Fence.as_python, fences(page))]), encoding="utf-8")
     folder.mkdir()
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(

@@ -1,7 +1,5 @@
 """`ruleweave solve`."""
 
-import atexit
-import gc
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -74,7 +72,6 @@ def command(
 
     FILE may be compressed. Each instance in an archive or a list of puzzles is solved in turn.
     """
-    atexit.register(gc.freeze)  # Python's last collection would overrun the time limit.
     options = dict(pair(each, "--set", "threads=1") for each in settings)
     readers = instances(problem, file, member)
     if plot:
