@@ -103,9 +103,11 @@ class Environment:
 
 
 @pytest.fixture
-def environment(tmp_path):
-    yield Environment(tmp_path)
-    shutil.rmtree(tmp_path / "venv")
+def environment(tmp_path_factory):
+    # At one path each time, so that a bytecode cache outside it serves every test.
+    (folder := tmp_path_factory.getbasetemp() / "environment").mkdir()
+    yield Environment(folder)
+    shutil.rmtree(folder)
 
 
 def test_core_alone_checks_data_and_says_what_a_run_needs(clone, environment):
