@@ -32,16 +32,21 @@ class ColumnType(Record):
 
 
 class SetSchema(Record):
-    """A node set, or an edge set between the node sets `ends`."""
+    """A node set, or an edge set between the node sets `ends`.
+
+    If it is `symmetric`, the reverse of each edge was added as the data was read.
+    """
 
     columns: dict[str, ColumnType]
     ends: tuple[str, str] | None = None
     messages: bool = True
     reverse: bool = False
     pool: bool = False
+    symmetric: bool = False
     weight: str | None = None
     time: str | None = None
     encoding: Encoding = Encoding()
+    listing: tuple[str, ...] = ()
 
     @property
     def roles(self) -> dict[str, Any]:
@@ -93,7 +98,8 @@ class Schema(Record):
                     columns[target.name] = ColumnType(kind=target.kind, labels=target.labels)
             ends = (rows.source, rows.target) if isinstance(rows, EdgeSet) else None
             roles = {role: getattr(rows, role) for role in _ROLES if hasattr(rows, role)}
-            sets[name] = SetSchema(columns=columns, ends=ends, **roles)
+            listing = tuple(getattr(rows, "listing", ()))
+            sets[name] = SetSchema(columns=columns, ends=ends, listing=listing, **roles)
         return cls(sets=sets, targets=targets)
 
     def target(self, rows: str | None, column: str | None) -> Target | None:
@@ -111,8 +117,14 @@ class Schema(Record):
         return any(rows.pool and rows.ends and rows.ends[1] == name for rows in self.sets.values())
 
     def keeping(self, columns: Collection[tuple[str, str]]) -> Self:
-        """Forget all columns but these and the targets, so that a model holds no idle text."""
+        """Forget all columns but these and the targets, so that a model holds no idle text.
+
+        Times and Boolean inputs stay too, as nothing else tells how their cells are spelt.
+        """
         kept = {*columns, *((target.set, target.name) for target in self.targets)}
+        for name, rows in self.sets.items():
+            flags = (key for key, kind in rows.encoding.numbers.items() if kind == "boolean")
+            kept |= {(name, key) for key in (*flags, rows.time) if key}
         sets = {
             name: rows.model_copy(
                 update={"columns": {k: v for k, v in rows.columns.items() if (name, k) in kept}}
