@@ -11,7 +11,9 @@ from ruleweave.experiment.document import Document
 from ruleweave.experiment.validation import Choice, Validator
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.schema import Schema
+from ruleweave.io.options import NodeTable
 from ruleweave.names import name_key
+from ruleweave.plugins import installed
 
 
 def read(data: str | PathLike[str] | Mapping[str, Any]) -> Graph:
@@ -29,14 +31,23 @@ def choose_reader(data: Any, check: Validator) -> Choice | Graph | None:
     return check.choice(data, ("reader",), ("data",), "tables", selector="format")
 
 
-def load_graph(data: Choice | Graph) -> Graph:
-    graph: Graph = data if isinstance(data, Graph) else data.component.load()(data.options)
+def load_graph(data: Choice | Graph, fitted: Mapping[str, Any] | None = None) -> Graph:
+    """Call a reader. One that has `fitted` something to a run's data is given that back."""
+    if isinstance(data, Graph):
+        return data
+    own = [fitted[data.name]] if fitted and data.name in fitted else []
+    graph: Graph = data.component.load()(data.options, *own)
     return graph
 
 
 def read_new(data: Any, schema: Schema, trained_on: Mapping[str, Any] | None) -> Graph:
     """Read data to predict on. A lone table is read as the table of the run's `data:` block was."""
     if isinstance(data, Graph):
+        if schema.fitted and data.fitted and data.fitted != schema.fitted:
+            raise UserError(
+                f"the {listing(data.fitted)} reader fitted this graph to its own data, and not to "
+                "the run's. Pass the table itself, or its `data:` block."
+            )
         return data
     is_yaml = isinstance(data, str | PathLike) and Path(data).suffix.lower() in (".yaml", ".yml")
     document = _document(
@@ -49,20 +60,36 @@ def read_new(data: Any, schema: Schema, trained_on: Mapping[str, Any] | None) ->
             k: {n: _for_prediction(table, schema) for n, table in block[k].items()} for k in kinds
         }
         document = replace(document, values={"data": {**block, **tables}})
-    return _read(document)
+    elif _is_one_table(block):
+        document = replace(document, values={"data": _for_prediction(block, schema)})
+    return _read(document, schema.fitted)
+
+
+def _is_one_table(block: Any) -> bool:
+    """Tell whether a `data:` block names a reader that makes its whole graph of one table."""
+    if not (isinstance(block, Mapping) and isinstance(name := block.get("format"), str)):
+        return False
+    return issubclass(installed().find(name, "reader").options, NodeTable)
 
 
 def _lone(table: Any, schema: Schema, trained_on: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    if trained_on and _is_one_table(trained_on):
+        if not isinstance(trained_on.get("features"), str):
+            return {**trained_on, "path": table, "types": {}}
+        raise _not_one_table("a features file")
     needed = [name for name in schema.sets if schema.reads(name)]
     if len(needed) > 1 or schema.sets[needed[0]].encoding.matrix:
-        parts = listing(needed) if len(needed) > 1 else "a features file"
-        raise UserError(
-            f"this model reads {parts}, which one table cannot give. "
-            "Pass a YAML file with a `data:` block like the experiment's."
-        )
+        raise _not_one_table(listing(needed) if len(needed) > 1 else "a features file")
     block = trained_on or {}
     settings = {**block.get("nodes", {}).get(needed[0], {}), "path": table, "types": {}}
     return {"nodes": {needed[0]: settings}, "missing": block.get("missing", ())}
+
+
+def _not_one_table(parts: str) -> UserError:
+    return UserError(
+        f"this model reads {parts}, which one table cannot give. "
+        "Pass a YAML file with a `data:` block like the experiment's."
+    )
 
 
 def _for_prediction(table: Any, schema: Schema) -> Any:
@@ -88,8 +115,8 @@ def _document(data: str | PathLike[str] | Mapping[str, Any]) -> Document:
     return document
 
 
-def _read(document: Document) -> Graph:
+def _read(document: Document, fitted: Mapping[str, Any] | None = None) -> Graph:
     data = choose_reader(document.values["data"], check := Validator(document))
     check.finish()
     assert data is not None
-    return load_graph(data)
+    return load_graph(data, fitted)

@@ -76,9 +76,20 @@ class Rows:
 
 @dataclass(frozen=True, eq=False)
 class NodeSet(Rows):
-    """Entities of one type. `ids` are the user's own, as text."""
+    """Entities of one type. `ids` are the user's own, as text.
+
+    Attributes:
+        groups: A number for each row. A random split keeps rows of one number on one side.
+        listing: Columns of text, `id` first, that start the table of predictions, which then has
+            ranks too. An id that names no node keeps its place there, with blank predictions.
+    """
 
     ids: NDArray[Any]
+    groups: NDArray[np.int64] | None = field(default=None, kw_only=True)
+    listing: Mapping[str, NDArray[Any]] = field(default_factory=dict, kw_only=True)
+
+    def take(self, rows: NDArray[np.int64], **own: Any) -> Self:
+        return super().take(rows, groups=None if self.groups is None else self.groups[rows], **own)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -144,10 +155,16 @@ class EdgeSet(Rows):
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Immutable relational data. A table is a graph with no edges."""
+    """Immutable relational data. A table is a graph with no edges.
+
+    Attributes:
+        fitted: What a reader learned from this data, such as a vocabulary, as JSON values under
+            the reader's name. A run saves it, and gives it back to that reader with new data.
+    """
 
     nodes: Mapping[str, NodeSet]
     edges: Mapping[str, EdgeSet] = field(default_factory=dict)
+    fitted: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "nodes", MappingProxyType(dict(self.nodes)))

@@ -82,6 +82,7 @@ class Schema(Record):
 
     sets: dict[str, SetSchema]
     targets: tuple[Target, ...] = ()
+    fitted: dict[str, Any] = Field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, graph: Graph, predict: Iterable[str | TargetOptions] = ()) -> "Schema":
@@ -100,7 +101,7 @@ class Schema(Record):
             roles = {role: getattr(rows, role) for role in _ROLES if hasattr(rows, role)}
             listing = tuple(getattr(rows, "listing", ()))
             sets[name] = SetSchema(columns=columns, ends=ends, listing=listing, **roles)
-        return cls(sets=sets, targets=targets)
+        return cls(sets=sets, targets=targets, fitted=dict(graph.fitted))
 
     def target(self, rows: str | None, column: str | None) -> Target | None:
         return next(
