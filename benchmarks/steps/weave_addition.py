@@ -26,7 +26,7 @@ def make(case: Case) -> Callable[[], float]:
     rules = LogicRegularizer(job.rules, job.program.schema, strength=1.0, warmup=0)
     fitting.use(rules, {rule.name: 1.0 for rule in job.program.rules})
     assert len(fitting.batches) == 100, "the peer takes 30 pairs to a step"
-    return lambda: fitting.trainer.epoch()["rules"]
+    return lambda: sum(v for k, v in fitting.trainer.epoch().items() if k.startswith("rules"))
 
 
 measure(make)

@@ -82,20 +82,3 @@ def test_a_stream_draws_a_new_batch_of_any_shape_for_each_step_and_a_reset_repea
     assert weight.numpy() == pytest.approx(-np.concatenate(drawn).sum())
     trainer.reset()
     assert trainer.train() == first
-
-
-def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path):
-    def fresh(shape=()):
-        layer = keras.layers.Layer()
-        weight = layer.add_weight(shape=shape, initializer="zeros")
-        stream = rk.Stream(lambda rng: np.float32(rng.normal()), steps=3)
-        options = rk.TrainOptions(epochs=4, schedule="cosine")
-        return rk.Trainer([layer], lambda x: {"error": (weight - x) ** 2}, stream, options), weight
-
-    (whole, expected), (second, found) = fresh(), fresh()
-    whole.train()
-    next(fresh()[0].resume(tmp_path / "state"))
-    assert [epoch for epoch, _ in second.resume(tmp_path / "state")] == [2, 3, 4]
-    assert found.numpy() == expected.numpy() != 0
-    with pytest.raises(rw.UserError, match="checkpoint of another model"):
-        next(fresh((2,))[0].resume(tmp_path / "state"))

@@ -112,7 +112,7 @@ class Fitting:
         terms = {"labels": sum(losses), "decay": self._decay()}
         if self.regularizer:
             predictions = self.model.activate(logits)
-            terms["rules"] = self.regularizer.term(predictions, batch["rules"], training=True)
+            terms |= self.regularizer.terms(predictions, batch["rules"], training=True)
         return terms
 
     def _decay(self) -> Tensor:

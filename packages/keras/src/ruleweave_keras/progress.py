@@ -8,7 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 
 @contextmanager
-def progress_bar(title: str, epochs: int) -> Iterator[Callable[[str], None]]:
+def progress_bar(title: str, epochs: int, done: int) -> Iterator[Callable[[str], None]]:
     """Yield a function to call after each epoch, with a few words on how it went."""
     console = Console(stderr=True)
     columns = (
@@ -20,5 +20,5 @@ def progress_bar(title: str, epochs: int) -> Iterator[Callable[[str], None]]:
     )
     hidden = not (console.file.isatty() or console.is_jupyter)
     with Progress(*columns, console=console, transient=True, disable=hidden) as bar:
-        task = bar.add_task(title, total=epochs, status="")
+        task = bar.add_task(title, total=epochs, completed=done, status="")
         yield lambda status: bar.update(task, advance=1, status=status)

@@ -72,14 +72,27 @@ class Regularizer(keras.layers.Layer):
         """Return a scalar, given [rows, width] predictions by each target's key."""
         raise NotImplementedError
 
+    def penalties(
+        self, predictions: Mapping[str, Tensor], arrays: Mapping[str, Tensor]
+    ) -> dict[str, Tensor]:
+        """Return the penalty in parts. If one called `rules/NAME` turns NaN, that rule is named."""
+        return {"rules": self.penalty(predictions, arrays)}
+
     def term(
         self, predictions: Any, arrays: Mapping[str, Tensor], training: bool = False
     ) -> Tensor:
         """Return what the layer adds to the loss."""
+        return sum(self.terms(predictions, arrays, training).values())
+
+    def terms(
+        self, predictions: Any, arrays: Mapping[str, Tensor], training: bool = False
+    ) -> dict[str, Tensor]:
+        """Return the same, in the parts of `penalties`."""
         if training:
             self.steps.assign(ops.minimum(self.steps + 1, self.warmup))
         ramp = self.steps / self.warmup if self.warmup and training else 1.0
-        return self.strength * ramp * self.penalty(self._by_key(predictions), arrays)
+        scale, parts = self.strength * ramp, self.penalties(self._by_key(predictions), arrays)
+        return {name: scale * part for name, part in parts.items()}
 
     def build(self, predictions_shape: Any = None, arrays_shape: Any = None) -> None:
         """Make no further weights."""

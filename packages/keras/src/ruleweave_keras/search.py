@@ -45,7 +45,7 @@ def search(job: Job) -> Fit:
     weights = {name: found.weight for name, found in evidence.items()}
     idle = fixed == 0 or (job.program.rules and not any(weights.values()))
     if job.regularizer and not (idle and trials):
-        warmup = defaults.warmup(job, fitting.trainer.epochs) * len(fitting.batches)
+        warmup = defaults.warmup(job, fitting.trainer.epochs) * fitting.trainer.steps
         fitting.use(_regularizer(job, warmup), weights)
         for strength in defaults.STRENGTHS if searching else [fixed or defaults.strength(job)]:
             attempt(f"rules at strength {strength:g}", strength)

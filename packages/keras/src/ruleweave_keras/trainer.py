@@ -2,9 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import keras
@@ -12,7 +11,8 @@ import numpy as np
 
 from ruleweave import UserError
 from ruleweave.experiment.task import Score
-from ruleweave_keras.checkpoints import load_state, save_state
+from ruleweave_keras.blame import named, unsound
+from ruleweave_keras.checkpoints import Standing, State, resuming
 from ruleweave_keras.options import EPOCHS, LEARNING_RATE, TrainOptions
 from ruleweave_keras.progress import progress_bar
 from ruleweave_keras.stepping import Objective, Stepper, Stream
@@ -44,10 +44,11 @@ class Trainer:
         optimizer: Callable[[Any], keras.Optimizer] = keras.optimizers.Adam,
     ) -> None:
         self.layers, self.batches, self.options = layers, batches, options
-        self.epochs = options.epochs or EPOCHS
+        self.epochs, self.steps = options.epochs or EPOCHS, len(batches)
+        self._objective = objective
         self.weights = [weight for layer in layers for weight in layer.trainable_variables]
         self.state = [variable for layer in layers for variable in layer.variables]
-        self.optimizer = optimizer(_step_size(options, self.epochs * len(batches)))
+        self.optimizer = optimizer(_step_size(options, self.epochs * self.steps))
         self.optimizer.build(self.weights)
         self._stepper = Stepper(layers, objective, batches, self.weights, self.optimizer)
         self._start = Snapshot([*self.state, *self.optimizer.variables])
@@ -66,42 +67,63 @@ class Trainer:
     ) -> History:
         """Run epochs until patience or their number runs out. Keep the best weights, or the last.
 
-        Patience is not spent during the first `warmup` epochs.
+        Patience is not spent during the first `warmup` epochs. Within a run, or `rw.resumable`, it
+        keeps checkpoints, and goes on from them. Terms called `a/b` and `a/c` share the curve `a`.
         """
-        curves: dict[str, list[float]] = defaultdict(list)
-        best: tuple[Score, int, Snapshot] | None = None
-        with progress_bar(title, self.epochs) as advance:
-            for epoch in range(1, self.epochs + 1):
-                terms = _finite(self.epoch(), epoch)
-                if validate:
-                    score = validate()
-                    terms["validation"] = score.quality
-                    if best is None or _rank(score) > _rank(best[0]):
-                        best = score, epoch, Snapshot(self.state)
-                for name, value in terms.items():
-                    curves[name].append(value)
-                advance("  ".join(f"{name} {value:.3f}" for name, value in terms.items()))
-                if best and epoch - max(best[1], warmup) >= (self.options.patience or math.inf):
-                    break
-        if best is None:
-            return History(dict(curves), self.epochs, None)
-        best[2].restore()
-        return History(dict(curves), best[1], best[0])
-
-    def resume(self, checkpoint: Path) -> Iterator[tuple[int, dict[str, float]]]:
-        """Run the epochs that the file lacks. Save after each, and yield its number and terms."""
-        variables = [*self.state, *self.optimizer.variables]
-        if checkpoint.exists():
-            load_state(checkpoint, variables, self._order)
-        done = int(self.optimizer.iterations) // len(self.batches)
-        for epoch in range(done + 1, self.epochs + 1):
-            terms = _finite(self.epoch(), epoch)
-            save_state(checkpoint, variables, self._order)
-            yield epoch, terms
+        settings = {"title": title, "epochs": self.epochs, "steps": self.steps}
+        settings |= {"seed": self.options.seed, "rate": self.options.learning_rate}
+        state = State(settings, [*self.state, *self.optimizer.variables], self._order)
+        with resuming(state) as keep, progress_bar(title, self.epochs, state.standing.epoch) as bar:
+            now = state.standing
+            while not now.finished:
+                terms = self._advance(now, validate)
+                bar("  ".join(f"{name} {value:.3f}" for name, value in terms.items()))
+                waited = now.epoch - max(now.best, warmup) if validate else 0
+                if now.epoch == self.epochs or waited >= (self.options.patience or math.inf):
+                    for variable, value in zip(self.state, now.weights, strict=False):
+                        variable.assign(value)
+                    now.finished, now.weights = True, ()
+                keep()
+        return History(now.curves, now.best or now.epoch, now.score)
 
     def epoch(self) -> dict[str, float]:
         """Take a step on each batch, in a new order, and return the mean of each term."""
         return self._stepper.epoch(self._order)
+
+    def _advance(self, now: Standing, validate: Callable[[], Score] | None) -> dict[str, float]:
+        """Run an epoch, and return what it adds to the curves."""
+        now.epoch += 1
+        terms: dict[str, float] = defaultdict(float)
+        for name, value in self._finite(self.epoch(), now.epoch).items():
+            terms[name.partition("/")[0]] += value
+        if validate:
+            score = Score(*map(float, validate()))
+            terms["validation"] = score.quality
+            if now.score is None or _rank(score) > _rank(now.score):
+                now.best, now.score = now.epoch, score
+                now.weights = [variable.numpy() for variable in self.state]
+        for name, value in terms.items():
+            now.curves.setdefault(name, []).append(value)
+        return terms
+
+    def _finite(self, terms: dict[str, float], epoch: int) -> dict[str, float]:
+        broken = [name for name, value in terms.items() if not math.isfinite(value)]
+        last = epoch == self.epochs  # No further step would show what this one did.
+        if not (broken or (last and any(np.isnan(each.numpy()).any() for each in self.weights))):
+            return terms
+        self._start.restore()
+        if culprits := unsound(self._objective, self._example(), self.weights):
+            raise UserError(
+                f"{named(culprits)} became nan in epoch {epoch}, in value or gradient. Look "
+                "for a division by zero, a root or logarithm of zero, or a huge number."
+            )
+        what = f"{named(broken)} became {terms[broken[0]]}" if broken else "the weights became nan"
+        raise UserError(f"{what} in epoch {epoch}. Try a lower `train.learning_rate`.")
+
+    def _example(self) -> Any:
+        if isinstance(self.batches, Stream):
+            return next(self.batches.epoch(self._order, range(1)))
+        return self.batches[0]
 
 
 class Snapshot:
@@ -122,16 +144,6 @@ def _step_size(options: TrainOptions, steps: int) -> Any:
     return keras.optimizers.schedules.CosineDecay(
         0.0, steps - rising, warmup_target=peak, warmup_steps=rising
     )
-
-
-def _finite(terms: dict[str, float], epoch: int) -> dict[str, float]:
-    for name, value in terms.items():
-        if not math.isfinite(value):
-            raise UserError(
-                f"the loss term {name!r} became {value} in epoch {epoch}. "
-                "Try a lower `train.learning_rate`."
-            )
-    return terms
 
 
 def _rank(score: Score) -> tuple[float, float]:

@@ -68,7 +68,7 @@ def test_the_penalty_is_the_weighted_surprise_of_the_open_groundings(rules, loss
     penalty = Penalty(grounded(rules), Known(FACTS), "probability")
     penalty.strength.assign(0.5)
     even = SimpleNamespace(score_answers=lambda entities, _: ops.zeros((len(entities), 4)))
-    assert float(penalty.terms(even)["rules"]) == pytest.approx(0.5 * loss, rel=1e-4)
+    assert float(sum(penalty.terms(even).values())) == pytest.approx(0.5 * loss, rel=1e-4)
 
 
 def knowing(relation, answers):

@@ -99,28 +99,34 @@ class LogicRegularizer(Regularizer):
             )
         return align([self._wired, arrays])[1]
 
-    def term(
+    def terms(
         self, predictions: Any, arrays: Mapping[str, Tensor], training: bool = False
-    ) -> Tensor:
-        term = super().term(predictions, arrays, training)
+    ) -> dict[str, Tensor]:
+        terms = super().terms(predictions, arrays, training)
         if training:
             self.choice.advance()
-        return term
+        return terms
 
     def penalty(self, predictions: Mapping[str, Tensor], arrays: Mapping[str, Tensor]) -> Tensor:
-        total, semantics = ops.zeros(()), self.choice.now()
+        return sum(self.penalties(predictions, arrays).values())
+
+    def penalties(
+        self, predictions: Mapping[str, Tensor], arrays: Mapping[str, Tensor]
+    ) -> dict[str, Tensor]:
+        parts, semantics = {"rules": ops.zeros(())}, self.choice.now()
         for number, (circuit, pairs) in enumerate(zip(self.circuits, self.pairs, strict=True)):
             seen = partial(self._seen, circuit, arrays)
             truths, counts = truth(circuit, semantics, predictions, arrays, seen), None
             if pairs:
                 truths, counts = pairs.joined(truths, predictions, arrays, seen)
-            total += arrays["rule_weights"][number] * semantics.loss(truths, counts)
+            loss = arrays["rule_weights"][number] * semantics.loss(truths, counts)
+            parts[f"rules/{circuit.rule.name}"] = loss
         for number, target in enumerate(self.guarded):
             shares = arrays[f"shares{number}"]
             # Of two classes, a rare one is spared instead, and must be free to grow.
             need = ops.min(odds(shares)) if target.width == 2 else 1.0
-            total += need * drift(predictions[target.key], shares)
-        return total
+            parts["rules"] += need * drift(predictions[target.key], shares)
+        return parts
 
     def _seen(
         self, circuit: Circuit, arrays: Mapping[str, Tensor], leaf: Predicted, chances: Tensor

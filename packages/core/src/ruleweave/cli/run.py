@@ -1,5 +1,7 @@
 """`ruleweave run`."""
 
+import signal
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,9 +22,15 @@ _SHARES = {"accuracy", "average_precision", "macro_f1", "roc_auc"}
 @click.option("--out", required=True, type=Path, metavar="DIR", help="The run folder to make.")
 @overrides_option
 @click.option("--force", is_flag=True, help="Replace an earlier run in that folder.")
-def command(experiment: Path, out: Path, overrides: tuple[str, ...], force: bool) -> None:
+@click.option("--resume", is_flag=True, help="Go on with an unfinished run, if there is one.")
+def command(
+    experiment: Path, out: Path, overrides: tuple[str, ...], force: bool, resume: bool
+) -> None:
     """Train on the data and rules of EXPERIMENT, evaluate, and write a run folder."""
-    run = rw.run(experiment, out, overrides=overrides, force=force)
+    try:
+        run = rw.run(experiment, out, overrides=overrides, force=force, resume=resume)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     if isinstance(run, rw.Run):
         summarize(run)
     else:

@@ -1,19 +1,23 @@
 """Putting a folder in place whole or not at all, and never over a user's own files."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 from ruleweave.errors import UserError, listing
 from ruleweave.experiment.document import Document
 
 SETTINGS, SCHEMA, METRICS = "experiment.yaml", "schema.json", "metrics.json"
 MODEL, PREDICTIONS, REPORT = "model.keras", "predictions.csv", "report.html"
+INPUTS = "inputs.json"
 
-_OURS = (SETTINGS, SCHEMA, METRICS, MODEL, PREDICTIONS, REPORT, "predictions.*.csv")
+_OURS = (SETTINGS, SCHEMA, METRICS, INPUTS, MODEL, PREDICTIONS, REPORT, "predictions.*.csv")
 _LITTER = (".DS_Store", "Thumbs.db")
+_NEW, _OLD = "run.new", "run.old"
 
 
 def check_destination(out: Path, force: bool) -> None:
@@ -45,21 +49,50 @@ def _listed(out: Path) -> list[str]:
         return []
 
 
+def unfinished(out: Path) -> Path:
+    """Return the folder that has a run's lock and checkpoints until the run is in place."""
+    place = out.resolve() if out.is_symlink() or out.name in ("", "..") else out
+    return place.parent / f"{place.name}.unfinished"
+
+
 @contextmanager
-def building(out: Path, force: bool) -> Iterator[Path]:
-    """Yield an empty folder beside `out`, and rename it to `out` if the block succeeds."""
-    with beside(place := out.resolve()) as scratch:
-        (new := scratch / "new").mkdir()
+def building(out: Path, force: bool, scratch: Path) -> Iterator[Path]:
+    """Yield an empty folder in `scratch`, and rename it to `out` if the block succeeds."""
+    try:
+        (new := scratch / _NEW).mkdir()
         yield new
+        for path in filter(Path.is_file, new.iterdir()):
+            with path.open("r+b") as file:  # Some disks report that they are full only now.
+                os.fsync(file.fileno())
         check_destination(out, force)
-        if place.exists():
-            place.rename(scratch / "old")
-        try:
-            new.rename(place)
-        except BaseException:
-            if (scratch / "old").exists():
-                (scratch / "old").rename(place)
-            raise
+        if (place := out.resolve()).exists():
+            place.rename(scratch / _OLD)
+        new.rename(place)
+    finally:
+        recover(out, scratch)
+
+
+def recover(out: Path, scratch: Path) -> None:
+    """Clear up after `building`, wherever it ended. A run that it moved aside in vain goes back."""
+    shutil.rmtree(scratch / _NEW, ignore_errors=True)
+    if (scratch / _OLD).exists():
+        # It is renamed before it is removed, so that half a run is never put back.
+        (scratch / _OLD).rename(scratch / _NEW if out.exists() else out.resolve())
+        shutil.rmtree(scratch / _NEW, ignore_errors=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place of `path` in one step, once it is whole on the disk."""
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -70,4 +103,8 @@ def beside(path: Path) -> Iterator[Path]:
         with TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
             yield Path(scratch)
     except OSError as error:
-        raise UserError(f"{path}: cannot write here ({error.strerror or error}).") from error
+        raise UserError(unwritable(path, error)) from error
+
+
+def unwritable(path: Path, error: OSError) -> str:
+    return f"{path}: cannot write here ({error.strerror or error})."

@@ -1,23 +1,28 @@
 """Running an experiment from end to end."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
 from ruleweave.errors import UserError
 from ruleweave.experiment import folder
+from ruleweave.experiment.destination import claimed
 from ruleweave.experiment.document import Document
-from ruleweave.experiment.experiment import load_experiment
+from ruleweave.experiment.experiment import Experiment, load_experiment
+from ruleweave.experiment.inputs import Inputs, resolved_inputs, written_inputs
 from ruleweave.experiment.resolved import resolved
-from ruleweave.experiment.runs import Run
+from ruleweave.experiment.runs import Run, load
 from ruleweave.experiment.tables import prediction_tables, table_paths, write_tables
 from ruleweave.experiment.training import train
-from ruleweave.experiment.workflow import workflow_of
+from ruleweave.experiment.workflow import TaskRun, Workflow, workflow_of
 from ruleweave.logic.symbols import lean_schema
+
+_Write = Callable[[Path], None]
 
 
 def run(
@@ -26,6 +31,7 @@ def run(
     *,
     overrides: Iterable[str] = (),
     force: bool = False,
+    resume: bool = False,
 ) -> Run | Any:
     """Train a model with an experiment's rules, evaluate it, and write a run folder.
 
@@ -33,7 +39,9 @@ def run(
         experiment: The path of a YAML file, or the same settings as a dict.
         out: The folder to make. Without it, nothing is written.
         overrides: Settings such as `train.seed=1`.
-        force: Whether to replace an earlier run at `out`.
+        force: Whether to replace an earlier run at `out`, finished or not.
+        resume: Whether to go on from the checkpoints of an unfinished run. With none, it starts
+            one; if the same run is finished, it is opened.
 
     Returns:
         A `Run` or, from a task with its own `data:` block, such as `link`, that task's kind of run.
@@ -41,37 +49,63 @@ def run(
     Raises:
         UserError: For a mistake in the settings, rules or data, before any training.
     """
-    path = None if out is None else Path(out)
-    if path:
-        folder.check_destination(path, force)
-    document = Document.of(experiment).overriding(overrides)
+    if out is None:
+        if resume:
+            raise UserError("`resume=True` needs `out`, beside which the checkpoints are kept.")
+        return _planned(Document.of(experiment).overriding(overrides), None).train()[0]
+    with claimed(path := Path(out), force, resume) as destination:
+        plan = _planned(Document.of(experiment).overriding(overrides), path)
+        if not destination.begin(plan.inputs()):
+            return load(path)
+        finished, write = plan.train()
+        destination.write(write)
+    return finished
+
+
+class _Plan(NamedTuple):
+    inputs: Callable[[], Inputs]
+    train: Callable[[], tuple[Any, _Write]]
+
+
+def _planned(document: Document, path: Path | None) -> _Plan:
     if workflow := workflow_of(document):
-        own, write = workflow.run(document, path)
-        if path:
-            with folder.building(path, force) as new:
-                write(new)
-                files = {"files": sorted(each.name for each in new.iterdir())}
-                own.settings = {**own.settings, "ruleweave": own.settings["ruleweave"] | files}
-                _write_records(new, own.settings, own.metrics)
-        return own
+        return _Plan(partial(written_inputs, document), partial(_own, workflow, document, path))
     settings = load_experiment(document)
     if not settings.predict:
         raise UserError(f"{document.name}: `predict:` must name a column to predict.")
+    stored = resolved(settings, path or Path())
+    inputs = partial(resolved_inputs, stored, settings.graph)
+    return _Plan(inputs, partial(_predict, settings, stored, path))
+
+
+def _own(workflow: Workflow, document: Document, path: Path | None) -> tuple[TaskRun, _Write]:
+    own, write_own = workflow.run(document, path)
+
+    def write(new: Path) -> None:
+        write_own(new)
+        files = {"files": sorted(each.name for each in new.iterdir())}
+        own.settings = {**own.settings, "ruleweave": own.settings["ruleweave"] | files}
+        _write_records(new, own.settings, own.metrics)
+
+    return own, write
+
+
+def _predict(settings: Experiment, stored: dict[str, Any], path: Path | None) -> tuple[Run, _Write]:
     outcome = train(settings)
     schema, fit = lean_schema(outcome.dataset.schema, settings.theory), outcome.fit
     tables = prediction_tables(outcome.dataset.graph, schema, outcome.predictions)
-    stored = resolved(settings, path or Path())
-    if path:
+
+    def write(new: Path) -> None:
         from ruleweave.report import render  # A mistake should not wait for matplotlib.
 
+        _write_records(new, stored, outcome.metrics)
         texts = {folder.SCHEMA: schema.model_dump_json(), folder.REPORT: render(outcome)}
-        with folder.building(path, force) as new:
-            _write_records(new, stored, outcome.metrics)
-            for name, text in texts.items():
-                (new / name).write_text(text, encoding="utf-8")
-            write_tables(tables, table_paths(new / folder.PREDICTIONS, schema))
-            fit.model.save(new / folder.MODEL)
-    return Run(path, stored, schema, outcome.metrics, tables, fit.model, outcome.graph)
+        for name, text in texts.items():
+            (new / name).write_text(text, encoding="utf-8")
+        write_tables(tables, table_paths(new / folder.PREDICTIONS, schema))
+        fit.model.save(new / folder.MODEL)
+
+    return Run(path, stored, schema, outcome.metrics, tables, fit.model, outcome.graph), write
 
 
 def _write_records(into: Path, settings: Mapping[str, Any], metrics: Mapping[str, Any]) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ruleweave.experiment.checkpoints import once
 from ruleweave.experiment.task import Score, Trial
 from ruleweave.logic.syntax import Iff, Implies, Statement, Theory
 from ruleweave_kg.facts.facts import Facts
@@ -59,7 +59,7 @@ class Learning:
             if strength:
                 self._penalty.strength.assign(strength)
             title = f"rules at strength {strength:g}" if strength else "embeddings"
-            history = training.run(self._judge(), title)
+            history = training.run(self._judge(training), title)
             copy = type(training.model).from_config(training.model.get_config())
             copy.set_weights(training.model.get_weights())
             self.trained[strength] = (
@@ -88,6 +88,11 @@ class Learning:
         options = self.experiment.options
         if options.mining is None or options.use == "embeddings":
             return []
+        return once(self._mine, list[Rule])
+
+    def _mine(self) -> list[Rule]:
+        options = self.experiment.options
+        assert options.mining is not None
         seed = options.seed + options.mining.seed
         mined = mine(self.facts, **{**dict(options.mining), "seed": seed})
         if mined.interrupted:
@@ -108,18 +113,19 @@ class Learning:
 
         return self._training(Extra(self._penalty.terms, [self._penalty.layer]))
 
-    def _judge(self) -> "Judge | None":
+    def _judge(self, training: "Training") -> "Judge | None":
         """Of epochs that rank alike, prefer the later: ranks settle long before scores are sure."""
         from ruleweave_kg.embeddings.validation import by_rank
 
         if self.val is None:
             return None
-        facts, epochs = self.facts, count()
+        facts, trainer = self.facts, training.trainer
         judge = by_rank(self.val, facts.triples, len(facts.entities), len(facts.relations))
 
         def later(model: "Embeddings") -> Score:
             quality, loss = judge(model)
-            return Score(quality, loss - 1e-9 * next(epochs))
+            earlier = int(trainer.optimizer.iterations) // trainer.steps - 1
+            return Score(quality, loss - 1e-9 * earlier)
 
         return later
 

@@ -40,15 +40,19 @@ class Penalty:
         random = np.random.default_rng(0)
         self.size = int(np.clip(_SCORES // known.entities // len(shapes), _FEWEST, _MOST))
         self.pools = {shape: _pool(alike, known, random) for shape, alike in shapes.items()}
+        self.names = {
+            shape: " or ".join(dict.fromkeys(each.rule.name for each in alike))
+            for shape, alike in shapes.items()
+        }
         self.weights = {
             shape: sum(each.weight for each in alike) / len(constraints)
             for shape, alike in shapes.items()
         }
 
     def terms(self, scoring: Scoring) -> dict[str, Tensor]:
-        """Return the term for the next groundings of each shape of rule."""
+        """Return a term for the next groundings of each shape of rule."""
         rows = (self.clock * self.size + ops.arange(self.size)) % _DRAWS
-        semantics, total = self.semantics, 0.0
+        semantics, terms = self.semantics, defaultdict[str, Tensor](float)
         if scheduled := getattr(semantics, "at", None):
             semantics = scheduled(ops.cast(self.clock, "float32"))
         for formula, pool in self.pools.items():
@@ -58,9 +62,10 @@ class Penalty:
             surprise = ops.sparse_categorical_crossentropy(answers, logits, from_logits=True)
             chances = ops.sigmoid(offsets - ops.reshape(surprise, offsets.shape))
             slots = ops.where(settled < 0, chances, settled)
-            total += self.weights[formula] * semantics.loss(_truth(formula, semantics, slots))
+            loss = self.weights[formula] * semantics.loss(_truth(formula, semantics, slots))
+            terms[f"rules/{self.names[formula]}"] += self.strength * loss
         self.clock.assign_add(1)
-        return {"rules": self.strength * total}
+        return dict(terms)
 
 
 def _pool(alike: list[Constraint], known: Known, random: np.random.Generator) -> tuple[Any, ...]:

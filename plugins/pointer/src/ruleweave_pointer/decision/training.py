@@ -10,6 +10,7 @@ import numpy as np
 from keras import ops
 from numpy.typing import NDArray
 
+from ruleweave import resumable
 from ruleweave.problems.tsp import TSP
 from ruleweave_keras import Stream, Tensor, Trainer, TrainOptions
 from ruleweave_pointer.decision.neighbours import Arrays, distance_table, neighbour_graph
@@ -79,8 +80,8 @@ def command(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     keras.utils.set_random_seed(0)
     run = decision_trainer(network := DecisionGNN(), batches=2000, epochs=16)
-    for epoch, terms in run.resume(folder / "decision.npz"):
-        click.echo(f"{epoch}/{run.epochs}: {sum(terms.values()):.3f}", err=True)
+    with resumable(folder / "decision"):
+        run.train()
     network.save(folder / "decision.keras")
 
 

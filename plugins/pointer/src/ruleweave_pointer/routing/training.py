@@ -9,6 +9,7 @@ import click
 import keras
 import numpy as np
 
+from ruleweave import resumable
 from ruleweave_pointer.layers.attention import DotPointer
 from ruleweave_pointer.layers.decoder import Decoder
 from ruleweave_pointer.policy.batches import Batch
@@ -90,8 +91,8 @@ def train(
         run = trainer(
             objective, draw, stage.epochs, stage.steps, learning_rate=rate, optimizer=MUON
         )
-        for epoch, terms in run.resume(folder / f"{name}.npz"):
-            click.echo(f"{name} {epoch}/{stage.epochs}: {sum(terms.values()):.3f}", err=True)
+        with resumable(folder / name):
+            run.train(title=name)
     policy.save(folder / "attention.keras")
     return policy
 

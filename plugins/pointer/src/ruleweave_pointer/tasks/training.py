@@ -9,6 +9,7 @@ import click
 import keras
 import numpy as np
 
+from ruleweave import resumable
 from ruleweave_pointer.layers.decoder import Decoder
 from ruleweave_pointer.layers.encoders import AttentionEncoder
 from ruleweave_pointer.policy.batches import Batch
@@ -74,8 +75,8 @@ def train(untrained: Callable[[], PlanarNetwork], stages: Sequence[Stage], path:
             seed=number,
             optimizer=partial(MUON, weight_decay=stage.weight_decay),
         )
-        for epoch, terms in run.resume(path.with_suffix(f".{number}.npz")):
-            click.echo(f"stage {number}, {epoch}/{stage.epochs}: {terms['labels']:.3f}", err=True)
+        with resumable(path.with_suffix(f".{number}")):
+            run.train(title=f"stage {number}")
     network.save(path)
 
 
