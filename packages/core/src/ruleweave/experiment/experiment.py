@@ -75,7 +75,8 @@ def load_experiment(document: Document, need_plugins: bool = True) -> Experiment
     graph = load_graph(data)
     if options.predict and not named:
         linked = any(edges.messages for edges in graph.edges.values())
-        model = check.choice(given, MODELS, ("model",), "gcn" if linked else "mlp")
+        own = getattr(data.options, "default_model", None) if isinstance(data, Choice) else None
+        model = check.choice(given, MODELS, ("model",), own or ("gcn" if linked else "mlp"))
     if options.predict and theory and wanted is None and not learner:
         regularizer = check.choice(None, ("regularizer",), ("rules",), "logic")
     check.finish(need_plugins)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ruleweave.experiment.listing import listed, rank_columns, with_blanks
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.predictions import Predictions, chances, changed, decide, written
 from ruleweave.graph.schema import Schema, Target
@@ -26,12 +27,21 @@ def prediction_tables(
         table |= {
             name: written(graph, target, cells) for name, cells in _columns(target, predictions)
         }
-    return {name: pd.DataFrame(table) for name, table in columns.items()}
+    return {
+        name: listed(pd.DataFrame(table), name, graph, schema, predictions)
+        for name, table in columns.items()
+    }
 
 
 def typed(table: pd.DataFrame, name: str, schema: Schema) -> pd.DataFrame:
     """Give the written table of one set Python's types: numbers, and `bool` for true and false."""
     table = table.astype({"id": str})
+    if schema.sets[name].listing:
+        return with_blanks(table, name, schema, _typed)
+    return _typed(table, name, schema)
+
+
+def _typed(table: pd.DataFrame, name: str, schema: Schema) -> pd.DataFrame:
     for target in (each for each in schema.targets if each.set == name):
         if guaranteed := _repair_column(target) in table:
             table[_repair_column(target)] = table[_repair_column(target)] == "true"
@@ -62,6 +72,8 @@ def refuse_to_overwrite(paths: Mapping[str, Path], schema: Schema) -> None:
         wanted = ["id", "source", "target"][: 3 if schema.sets[name].ends else 1]
         for target in (targets := [each for each in schema.targets if each.set == name]):
             wanted += [target.name, _chance_column(target)][: 1 if target.kind == "number" else 2]
+        if listing := schema.sets[name].listing:
+            wanted = [*listing, *wanted[1:], *rank_columns(name, schema)]
         check_replaceable(path, wanted, [*map(_repair_column, targets)])
 
 

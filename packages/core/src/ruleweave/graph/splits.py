@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ruleweave.errors import UserError
 from ruleweave.graph.column import Column
-from ruleweave.graph.graph import EdgeSet, Graph, Split
+from ruleweave.graph.graph import EdgeSet, Graph, NodeSet, Split
 from ruleweave.graph.roles import times
 
 _DEAL = np.array([Split.TRAIN, Split.TRAIN, Split.VAL, Split.TRAIN, Split.TEST], np.int8)
@@ -18,6 +19,11 @@ class Fold(NamedTuple):
 
     number: int
     among: int
+
+    @property
+    def deal(self) -> NDArray[np.int8]:
+        """What each of the folds is for."""
+        return np.roll([Split.TEST, Split.VAL, *[Split.TRAIN] * (self.among - 2)], self.number)
 
 
 def split_rows(
@@ -33,6 +39,8 @@ def split_rows(
         raise UserError(
             f"`folds` makes its own splits, so remove `split` and `time` from {name!r}."
         )
+    if at_random and isinstance(rows, NodeSet) and rows.groups is not None:
+        return _grouped_split(targets, rows.groups, seed, fold)
     if not (isinstance(rows, EdgeSet) and rows.listed is not None):
         return random_split(targets, seed, fold) if at_random else _own_split(graph, name)
     _, first, pair = np.unique(unordered_pairs(rows), return_index=True, return_inverse=True)
@@ -55,15 +63,7 @@ def random_split(targets: list[Column], seed: int, fold: Fold | None = None) -> 
     Each class is dealt from the start, so that however rare it is, training has a row of it.
     Unlabelled rows hold nothing back, and count as training rows.
     """
-    labelled = np.flatnonzero(~np.logical_and.reduce([column.blank for column in targets]))
-    rows = np.random.default_rng(seed).permutation(labelled)
-    # A row's stratum is the rarest class that it has, over all targets.
-    strata, rarity = np.zeros(len(rows), np.int64), np.full(len(rows), np.inf)
-    for number, column in enumerate(each for each in targets if each.kind != "number"):
-        codes = np.nan_to_num(column.values[rows], nan=len(column.labels)).astype(np.int64)
-        sizes = np.where(column.blank[rows], np.inf, np.bincount(codes)[codes])
-        strata = np.where(sizes < rarity, codes * len(targets) + number, strata)
-        rarity = np.minimum(sizes, rarity)
+    rows, strata = _stratified(targets, seed)
     order = np.argsort(strata, kind="stable")
     turn = np.arange(len(rows)) - np.searchsorted(strata[order], strata[order])
     split = np.full(len(targets[0]), Split.TRAIN, np.int8)
@@ -71,9 +71,48 @@ def random_split(targets: list[Column], seed: int, fold: Fold | None = None) -> 
     if fold:
         if len(rows) < fold.among:
             raise UserError(f"`folds` is {fold.among}, but only {len(rows)} rows are labelled.")
-        deal = np.array([Split.TEST, Split.VAL, *[Split.TRAIN] * (fold.among - 2)])
-        split[rows[order]] = deal[(np.arange(len(rows)) - fold.number) % fold.among]
+        split[rows[order]] = fold.deal[np.arange(len(rows)) % fold.among]
     return split
+
+
+def _grouped_split(
+    targets: list[Column], groups: NDArray[np.int64], seed: int, fold: Fold | None
+) -> NDArray[np.int8]:
+    """Deal whole groups, each to the part that has the least of its share of the group's classes.
+
+    Large groups go first, so that none crowds out a small part.
+    """
+    rows, strata = _stratified(targets, seed)
+    deal = fold.deal if fold else np.array([Split.TRAIN, Split.VAL, Split.TEST])
+    shares = np.ones(fold.among) if fold else np.bincount(_DEAL)[deal]
+    own, strata = pd.factorize(groups[rows])[0], pd.factorize(strata)[0]
+    if fold and (count := own.max(initial=-1) + 1) < fold.among:
+        raise UserError(f"`folds` is {fold.among}, but the labelled rows form only {count} groups.")
+    members = np.split(strata[np.argsort(own, kind="stable")], np.cumsum(np.bincount(own))[:-1])
+    sizes, totals = np.bincount(own), np.bincount(strata)
+    large = sizes * (sizes > len(rows) * shares.min() / shares.sum() / 2)
+    filled, parts = np.zeros((len(totals), len(deal))), np.zeros(len(sizes), np.int64)
+    for group in np.argsort(-large, kind="stable"):
+        classes = members[group]
+        fullness = (filled[classes] / totals[classes, None]).sum(axis=0) / shares
+        parts[group] = part = np.lexsort((filled.sum(axis=0) / shares, fullness))[0]
+        np.add.at(filled, (classes, part), 1)
+    split = np.full(len(groups), Split.TRAIN, np.int8)
+    split[rows] = deal[parts[own]]
+    return split
+
+
+def _stratified(targets: list[Column], seed: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the labelled rows, shuffled, and the rarest class that each has, over all targets."""
+    labelled = np.flatnonzero(~np.logical_and.reduce([column.blank for column in targets]))
+    rows = np.random.default_rng(seed).permutation(labelled)
+    strata, rarity = np.zeros(len(rows), np.int64), np.full(len(rows), np.inf)
+    for number, column in enumerate(each for each in targets if each.kind != "number"):
+        codes = np.nan_to_num(column.values[rows], nan=len(column.labels)).astype(np.int64)
+        sizes = np.where(column.blank[rows], np.inf, np.bincount(codes)[codes])
+        strata = np.where(sizes < rarity, codes * len(targets) + number, strata)
+        rarity = np.minimum(sizes, rarity)
+    return rows, strata
 
 
 def _own_split(graph: Graph, name: str) -> NDArray[np.int8]:

@@ -2,9 +2,13 @@
 
 import csv
 import re
-from collections.abc import Collection
+from array import array
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from io import BytesIO, TextIOWrapper
+from itertools import islice
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -19,28 +23,37 @@ from ruleweave.io.numbers import number_readings
 from ruleweave.io.table import Table, by_name
 from ruleweave.io.text import PADDING, Text, as_text, filled
 
+_DECODED_LINES = 1000
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 _Body = tuple[list[Text], NDArray[np.int64]]
 """The columns below the header, and the line on which each row starts."""
 
 
-def read_delimited(lines: list[str], origin: str, keys: Collection[str]) -> Table:
-    """Read the table in a file's lines. `keys` are columns that its header should have."""
+def read_delimited(file: IO[bytes], origin: str, keys: Collection[str]) -> Table:
+    """Read the table in a file. `keys` are columns that its header should have."""
     allow_long_cells()
-    return read_body(lines, origin, find_layout(lines, keys))
+    lines = [*_lines(b"".join(islice(file, _DECODED_LINES)), "utf-8-sig")]
+    return read_body(lines, origin, find_layout(lines, keys), file.read())
 
 
-def read_body(lines: list[str], origin: str, layout: Layout) -> Table:
-    """Read the rows below the layout's line, which is 0 if the file starts with them."""
+def read_body(lines: list[str], origin: str, layout: Layout, rest: bytes = b"") -> Table:
+    """Read the rows below the layout's line, which is 0 if the file starts with them.
+
+    `rest` follows the lines. Millions of Python's strings would take several times its room.
+    """
     if not layout.names:
         return Table(origin, {})
-    columns, starts = _split_plain(lines, layout) or _split_any(lines, layout, origin)
-    columns = [unescape(as_text(cells)) for cells in columns]
+    columns, starts = _split(
+        b"".join([*map(str.encode, lines[layout.line :]), rest]), layout, origin
+    )
+    for at, cells in enumerate(columns):
+        columns[at] = unescape(as_text(cells))
     used = np.any([filled(cells) for cells in columns], axis=0)
+    blank_lines = starts[~used & (starts < starts[used].max(initial=0))].tolist()
     if not used.all():
         columns, starts = [cells.filter(used) for cells in columns], starts[used]
     named = _named(columns, layout, f"{origin}:{layout.line}")
-    table = Table(origin, named, starts, layout.commas)
+    table = Table(origin, named, starts, layout.commas, blank_lines)
     _refuse_second_header(table)
     return _without_total(table)
 
@@ -50,9 +63,16 @@ def allow_long_cells() -> None:
     csv.field_size_limit(2**31 - 1)
 
 
-def _split_plain(lines: list[str], layout: Layout) -> _Body | None:
+def _lines(content: bytes, encoding: str = "utf-8") -> Iterable[str]:
+    return TextIOWrapper(BytesIO(content), encoding, newline="")
+
+
+def _split(body: bytes, layout: Layout, origin: str) -> _Body:
+    return _split_plain(body, layout) or _split_any(_lines(body), layout, origin)
+
+
+def _split_plain(body: bytes, layout: Layout) -> _Body | None:
     """Let Arrow, which is several times faster, split even rows that have no quotes."""
-    body = "".join(lines[layout.line :]).encode()
     if b'"' in body or not layout.separator.isascii():
         return None
     names = [str(at) for at in range(len(layout.names))]
@@ -68,12 +88,10 @@ def _split_plain(lines: list[str], layout: Layout) -> _Body | None:
     return None
 
 
-def _split_any(lines: list[str], layout: Layout, origin: str) -> _Body:
+def _split_any(lines: Iterable[str], layout: Layout, origin: str) -> _Body:
     width = len(layout.names)
-    reader = csv.reader(
-        lines[layout.line :], delimiter=layout.separator, skipinitialspace=True, strict=True
-    )
-    chunks, cells, starts = [], list[str](), []
+    reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
+    chunks, cells, starts = [], list[str](), array("q")
     line = layout.line + 1
     try:
         for record in reader:

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from ruleweave.errors import UserError, suggest
@@ -20,12 +22,14 @@ class Table:
         origin: What messages call the table.
         lines: The line on which each row starts, if the table is a text file.
         commas: Whether the file may have decimal commas.
+        blank_lines: Those above its last row that held nothing, and were left out.
     """
 
     origin: str
     columns: dict[str, Cells]
     lines: NDArray[np.int64] | None = None
     commas: bool = False
+    blank_lines: Sequence[int] = ()
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -42,6 +46,19 @@ class Table:
             hint = suggest(name, self.columns)
             raise UserError(f"{self.origin}: no column {name!r} for `{option}:`.{hint}")
         return found
+
+    def text(self, name: str) -> NDArray[Any]:
+        """Return a column's cells as written, less their padding, with '' for a blank."""
+        return np.array(as_text(self.columns[name]).fill_null(""), object)
+
+    def with_blank_rows(self) -> Self:
+        """Put the `blank_lines` back as rows. In a table of one column, each is a blank cell."""
+        if self.lines is None or not self.blank_lines:
+            return self
+        lines = np.union1d(self.lines, self.blank_lines)
+        rows = pa.array(np.searchsorted(self.lines, lines), mask=np.isin(lines, self.blank_lines))
+        columns = {name: cells.take(rows) for name, cells in self.columns.items()}
+        return replace(self, columns=columns, lines=lines, blank_lines=())
 
     def ids(self, name: str) -> Text:
         """Return a column of ids as the user's text."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from ruleweave.errors import UserError, listing, suggest
@@ -35,7 +36,13 @@ def read_tables(options: TablesOptions) -> Graph:
 
 
 def _nodes(name: str, options: NodeTable, missing: tuple[str, ...]) -> NodeSet:
-    table, keys = _load(name, options, id=options.id, split=_split_column(options))
+    table, _ = _load(name, options, id=options.id, split=_split_column(options))
+    return as_nodes(table, options, missing)
+
+
+def as_nodes(table: Table, options: NodeTable, missing: tuple[str, ...] = ()) -> NodeSet:
+    """Type a table's columns, and give them the roles that the options name."""
+    keys = _keys(table, id=options.id, split=_split_column(options))
     return NodeSet(
         unique_ids(table, keys["id"]) if "id" in keys else np.arange(len(table)),
         **_contents(table, options, missing, keys),
@@ -66,17 +73,22 @@ def _edges(
         reverse=source != target if options.reverse is None else options.reverse,
         **_contents(table, options, missing, keys),
     )
+    del table  # Arrow would keep its room for later tables, and the reverses need as much.
+    pa.default_memory_pool().release_unused()
     return edges.symmetric() if options.symmetric else edges
 
 
 def _load(name: str, options: TableOptions, **keys: str | None) -> tuple[Table, dict[str, str]]:
     """Return a table, and its own spelling of each key column that the options name."""
-    wanted = {option: key for option, key in keys.items() if key is not None}
-    table = load_table(options.path, name, wanted.values())
-    found = {option: table.find(key, option) for option, key in wanted.items()}
+    table = load_table(options.path, name, [key for key in keys.values() if key is not None])
+    return table, _keys(table, **keys)
+
+
+def _keys(table: Table, **keys: str | None) -> dict[str, str]:
+    found = {option: table.find(key, option) for option, key in keys.items() if key is not None}
     if len(set(found.values())) < len(found):
         raise UserError(f"{table.origin}: {listing(found)} name one column. Give each its own.")
-    return table, found
+    return found
 
 
 def _contents(

@@ -1,0 +1,54 @@
+"""Predictions for a node set with a `listing`: its text, ranks, and rows that gave no node."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from ruleweave.graph.graph import Graph
+from ruleweave.graph.predictions import Predictions, decide
+from ruleweave.graph.schema import Schema, Target
+
+
+def rank_columns(name: str, schema: Schema) -> dict[str, Target]:
+    """Return a set's numbers and Booleans, by the name of the column that ranks each."""
+    ordered = (each for each in schema.targets if each.set == name and each.kind != "class")
+    return {f"{target.name}_rank": target for target in ordered}
+
+
+def listed(
+    table: pd.DataFrame, name: str, graph: Graph, schema: Schema, predictions: Predictions
+) -> pd.DataFrame:
+    """Add ranks, with 1 for the highest number or chance, and set the rows in the listing."""
+    if not schema.sets[name].listing:
+        return table
+    for column, target in rank_columns(name, schema).items():
+        scores = pd.Series(predictions[target.key][:, -1])
+        # The answer counts first, since a hard rule may have overruled the model.
+        order = pd.DataFrame({"answer": decide(target, predictions).values, "score": scores})
+        table[column] = (
+            order.groupby(["answer", "score"])
+            .ngroup()
+            .rank(method="min", ascending=False)
+            .astype(int)
+        )
+    rows = pd.DataFrame(dict(graph.nodes[name].listing) or {"id": table["id"]}, dtype=str)
+    rows = rows.reindex(columns=[*schema.sets[name].listing], fill_value="")
+    return rows.merge(table.astype(str), on="id", how="left").fillna("")
+
+
+def with_blanks(
+    table: pd.DataFrame,
+    name: str,
+    schema: Schema,
+    typed: Callable[[pd.DataFrame, str, Schema], pd.DataFrame],
+) -> pd.DataFrame:
+    """Type the rows that have predictions. The others get pandas's missing values."""
+    text = table[[*schema.sets[name].listing]]
+    found = table.drop(columns=text.columns)
+    found = typed(found[(found != "").any(axis=1)].copy(), name, schema)
+    found = found.astype(dict.fromkeys(rank_columns(name, schema), int))
+    if len(found) < len(table):
+        found = found.convert_dtypes(
+            infer_objects=False, convert_string=False, convert_floating=False
+        )
+    return text.join(found)
