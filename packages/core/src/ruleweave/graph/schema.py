@@ -100,6 +100,7 @@ class Schema(Record):
             ends = (rows.source, rows.target) if isinstance(rows, EdgeSet) else None
             roles = {role: getattr(rows, role) for role in _ROLES if hasattr(rows, role)}
             listing = tuple(getattr(rows, "listing", ()))
+            roles["symmetric"] = getattr(rows, "listed", None) is not None
             sets[name] = SetSchema(columns=columns, ends=ends, listing=listing, **roles)
         return cls(sets=sets, targets=targets, fitted=dict(graph.fitted))
 
