@@ -1,7 +1,7 @@
 """Scoring predictions against held-out labels."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import lazy_loader
@@ -69,7 +69,9 @@ class Labelled:
             loss = float(np.mean(((predicted[:, 0] - self.truth) / self.target.spread) ** 2))
             return Score(1 - loss, loss)
         if self.main == "average_precision":
-            return Score(self._average_precision(predicted) or 0.0, self._log_loss(predicted))
+            # A model that has diverged is the trainer's to report, with the term at fault.
+            precision = self._average_precision(np.nan_to_num(predicted))
+            return Score(precision or 0.0, self._log_loss(predicted))
         return Score(
             float(np.mean(predicted.argmax(axis=1) == self.truth)), self._log_loss(predicted)
         )
@@ -106,14 +108,35 @@ def labelled(dataset: Dataset, split: Split) -> Iterator[Labelled]:
         )
 
 
-def validator(dataset: Dataset) -> Callable[[Predictions], Score] | None:
-    """Return the one way in which validation labels reach a task: as a score, over all targets."""
-    targets = [*labelled(dataset, Split.VAL)]
+@dataclass(frozen=True)
+class Validator:
+    """The one way in which validation labels reach a task: as a score, over all targets."""
 
-    def validate(predictions: Predictions) -> Score:
-        return Score(*np.mean([each.score(predictions) for each in targets], axis=0).tolist())
+    _targets: Sequence[Labelled]
 
-    return validate if targets else None
+    def __call__(self, predictions: Predictions) -> Score:
+        scores = [each.score(predictions) for each in self._targets]
+        return Score(*np.mean(scores, axis=0).tolist())
+
+    @property
+    def rows(self) -> dict[str, NDArray[np.int64]]:
+        """The rows whose predictions are read, by each target's key."""
+        return {each.target.key: each.rows for each in self._targets}
+
+    def within(self, most: int) -> "Validator":
+        """Read no more than `most` rows of a target, always the same. A rare class needs all."""
+
+        def thinned(each: Labelled) -> Labelled:
+            if len(each.rows) <= most or each.main == "average_precision":
+                return each
+            kept = np.sort(np.random.default_rng(0).choice(len(each.rows), most, replace=False))
+            return replace(each, rows=each.rows[kept], truth=each.truth[kept])
+
+        return Validator([*map(thinned, self._targets)])
+
+
+def validator(dataset: Dataset) -> Validator | None:
+    return Validator(targets) if (targets := [*labelled(dataset, Split.VAL)]) else None
 
 
 def held_out_metrics(dataset: Dataset, predictions: Predictions) -> dict[str, Any]:
