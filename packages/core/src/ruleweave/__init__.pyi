@@ -6,6 +6,7 @@ from . import problems as problems
 from .errors import UserError as UserError
 from .experiment.checking import Check as Check
 from .experiment.checking import check as check
+from .experiment.resuming import resumable as resumable
 from .experiment.running import run as run
 from .experiment.runs import Run as Run
 from .experiment.runs import load as load
@@ -16,8 +17,14 @@ from .graph.graph import EdgeSet as EdgeSet
 from .graph.graph import Graph as Graph
 from .graph.graph import NodeSet as NodeSet
 from .graph.graph import Split as Split
+from .graph.sampling import Sample as Sample
+from .graph.sampling import Sampler as Sampler
 from .graph.schema import Schema as Schema
 from .io.columns import as_column as as_column
+from .io.loading import load_table as load_table
+from .io.options import NodeTable as NodeTable
+from .io.table import Table as Table
+from .io.tables import as_nodes as as_nodes
 from .limits import Limits as Limits
 from .options import DataPath as DataPath
 from .options import Options as Options

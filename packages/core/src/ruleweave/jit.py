@@ -1,4 +1,4 @@
-"""Compiling with numba, for the plugins that depend on it."""
+"""Compiling with numba."""
 
 from collections.abc import Callable
 from functools import cache, partial

@@ -30,6 +30,10 @@ class Limits(Options):
     """Conflicts in which a SAT solver must tell whether an RBM's hard rules can hold."""
     steps: PositiveInt = 1_000_000
     """Steps of resolution in grounding a ProbLog program."""
+    batch_nodes: PositiveInt = 1_000_000
+    """Nodes of a graph that a model takes whole. A larger one is sampled."""
+    batch_edges: PositiveInt = 10_000_000
+    """Likewise its edges that carry messages, counted once for each direction."""
     repair_seconds: PositiveInt = 60
     """Time to search for the most probable predictions that satisfy the hard rules."""
 

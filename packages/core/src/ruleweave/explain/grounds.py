@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ruleweave.errors import UserError
 from ruleweave.explain.subject import Subject
+from ruleweave.explain.vicinity import vicinity
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.predictions import Predictions, with_predictions
 from ruleweave.limits import Limits
@@ -67,11 +68,13 @@ def grounds(
     rules = [r for r in program.rules if any(_is_of(c, subject) for c in learned_cells(r.formula))]
     gaps = {rule.name: lacking(rule, program, graph) for rule in rules}
     graph = with_predictions(graph, program.schema, predictions)
-    world = derive(narrowed(program, [r for r in rules if not gaps[r.name]]), graph, limits)
-    column = graph.column(target.set, target.name)
-    own = listed_rows(graph, target.set) == subject.row
+    answer = graph.column(target.set, target.name).values[subject.row]
+    tried = narrowed(program, [rule for rule in rules if not gaps[rule.name]])
+    part, kept = vicinity(subject, graph, program, tried.rules)
+    graph, own = part, (listed_rows(graph, target.set) == subject.row)[kept]
+    world, column = derive(tried, graph, limits), graph.column(target.set, target.name)
     rivals = {}
-    for rival in _rivals(subject, predictions, column.values[subject.row]):
+    for rival in _rivals(subject, predictions, answer):
         other = replace(column, values=np.where(own, rival, column.values))
         rivals[subject.spelled(rival)] = world.on(graph.with_column(target.set, target.name, other))
     for rule in rules:

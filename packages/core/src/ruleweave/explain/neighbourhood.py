@@ -10,7 +10,7 @@ from ruleweave.experiment.task import Model
 from ruleweave.explain.subject import Subject
 from ruleweave.graph.graph import EdgeSet, Graph
 from ruleweave.graph.roles import Flow, flows
-from ruleweave.graph.transforms import subgraph
+from ruleweave.graph.transforms import kept_rows, subgraph
 from ruleweave.logic.bindings import Index
 
 _MOST_NODES = 2000
@@ -64,13 +64,14 @@ def _balls(subject: Subject, graph: Graph) -> Iterator[tuple[dict[str, Index], b
     ]
     for hop in range(1, _MOST_HOPS + 1):
         for path in paths:
-            senders = path.senders[hops[path.target][path.receivers] == hop - 1]
+            senders = path.senders[(hops[path.target] == hop - 1)[path.receivers]]
             hops[path.source][senders[hops[path.source][senders] == _UNREACHED]] = hop
         added = sum(int((own == hop).sum()) for own in hops.values())
         if not added and hop > 1:
             return
         sampled, random = False, np.random.default_rng(0)
-        while (excess := _excess(graph, hops)) > 1 and any(hop in own for own in hops.values()):
+        links = _links(graph, hops)
+        while (excess := _excess(links, hops)) > 1 and any(hop in own for own in hops.values()):
             sampled = True
             for own in hops.values():
                 last = random.permutation(np.flatnonzero(own == hop))
@@ -80,17 +81,15 @@ def _balls(subject: Subject, graph: Graph) -> Iterator[tuple[dict[str, Index], b
             return
 
 
-def _excess(graph: Graph, hops: Mapping[str, Index]) -> float:
+def _links(graph: Graph, hops: Mapping[str, Index]) -> list[EdgeSet]:
+    """Return the bare edges among the reached nodes, which are quick to count again."""
+    keep = {name: own != _UNREACHED for name, own in hops.items()}
+    kept = ((edges, kept_rows(graph, keep, name)) for name, edges in graph.edges.items())
+    return [EdgeSet(e.source, e.target, e.senders[own], e.receivers[own]) for e, own in kept]
+
+
+def _excess(links: list[EdgeSet], hops: Mapping[str, Index]) -> float:
     """Return how many times too large the subgraph is."""
     keep = {name: own != _UNREACHED for name, own in hops.items()}
-    nodes, edges = (
-        sum(int(kept_rows(graph, keep, name).sum()) for name in sets)
-        for sets in (graph.nodes, graph.edges)
-    )
-    return max(nodes / _MOST_NODES, edges / _MOST_EDGES)
-
-
-def kept_rows(graph: Graph, keep: Mapping[str, NDArray[np.bool_]], name: str) -> NDArray[np.bool_]:
-    if (edges := graph.edges.get(name)) is None:
-        return keep[name]
-    return keep[edges.source][edges.senders] & keep[edges.target][edges.receivers]
+    edges = sum((keep[e.source][e.senders] & keep[e.target][e.receivers]).sum() for e in links)
+    return float(max(sum(map(np.sum, keep.values())) / _MOST_NODES, edges / _MOST_EDGES))

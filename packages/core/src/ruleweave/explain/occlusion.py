@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ruleweave.experiment.task import Model
-from ruleweave.explain.neighbourhood import Neighbourhood, kept_rows
+from ruleweave.explain.neighbourhood import Neighbourhood
 from ruleweave.graph.graph import Graph, Matrix
-from ruleweave.graph.transforms import subgraph
+from ruleweave.graph.transforms import kept_rows, subgraph
 from ruleweave.logic.bindings import Index
 
 _ROWS_AT_ONCE = 100_000

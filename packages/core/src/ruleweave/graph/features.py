@@ -1,5 +1,6 @@
 """Fitting each set's `Encoding`, and applying it to the training graph or a new one."""
 
+from collections.abc import Iterator
 from math import prod
 
 import numpy as np
@@ -9,6 +10,7 @@ from ruleweave.errors import UserError, listing
 from ruleweave.graph.column import Column, Kind
 from ruleweave.graph.encoding import Encoding, Scaling
 from ruleweave.graph.graph import EdgeSet, Graph, Matrix, NodeSet
+from ruleweave.graph.mapping import release, spans, stacked
 from ruleweave.graph.roles import check_roles
 from ruleweave.graph.scaling import fit_scaling, image_shape, scaled
 from ruleweave.graph.schema import Schema
@@ -117,25 +119,45 @@ def _fit(rows: NodeSet | EdgeSet, inputs: dict[str, Column]) -> Encoding:
 
 def _matrix(graph: Graph, name: str, encoding: Encoding) -> Matrix:
     rows, blocks = graph.sets[name], []
+    if not encoding.width:
+        return np.zeros((len(rows), 0), np.float32)
     if encoding.matrix:
         _check_features(rows.features, name, encoding.matrix)
-        blocks.append(scaled(rows.features, encoding.matrix))
+        blocks.append((rows.features, encoding.matrix))
     if encoding.scaling:
         numbers = [graph.column(name, k).as_kind(kind, k) for k, kind in encoding.numbers.items()]
-        blocks.append(scaled(np.column_stack([each.values for each in numbers]), encoding.scaling))
+        blocks.append((np.column_stack([each.values for each in numbers]), encoding.scaling))
+    marks = []
     for key, labels in encoding.classes.items():
         codes = graph.column(name, key).as_kind("class", key).recode(labels).values
-        blocks.append(_indicators(codes, len(labels)))
+        marks.append(_indicators(codes, len(labels)))
     if encoding.ids and isinstance(rows, NodeSet):
         places = {known: place for place, known in enumerate(encoding.ids)}
         codes = np.array([places.get(each, np.nan) for each in rows.ids])
-        blocks.append(_indicators(codes, len(places)))
-    if not any(map(sparse.issparse, blocks)):
-        return np.hstack([np.zeros((len(rows), 0), np.float32), *blocks]) * encoding.gain
-    matrix = sparse.hstack([*map(sparse.csr_array, blocks)], format="csr", dtype=np.float32)
-    matrix *= encoding.gain
-    thin = matrix.nnz <= _DENSEST_SPARSE * len(rows) * encoding.width
-    return matrix if thin else matrix.toarray()
+        marks.append(_indicators(codes, len(places)))
+    matrix = _joined(blocks, marks, (len(rows), encoding.width), encoding.gain)
+    release(rows.features)
+    return matrix
+
+
+def _joined(
+    blocks: list[tuple[Matrix, Scaling]], marks: list[Matrix], shape: tuple[int, int], gain: float
+) -> Matrix:
+    """Put scaled blocks and indicators side by side, a run of rows at a time."""
+    full = sum(block.size // max(shape[0], 1) + len(scaling.gaps) for block, scaling in blocks)
+
+    def runs(width: int) -> Iterator[list[Matrix]]:
+        for span in spans(shape[0], width):
+            numbers = (scaled(block[span], scaling) for block, scaling in blocks)
+            yield [*numbers, *(each[span] for each in marks)]
+
+    if marks or any(scaling.method == "counts" for _, scaling in blocks):
+        filled = sum(each.nnz for run in runs(full) for each in map(sparse.csr_array, run))
+        if filled <= _DENSEST_SPARSE * prod(shape):
+            parts = [sparse.hstack([*map(sparse.csr_array, run)]) for run in runs(full)]
+            return sparse.vstack(parts, format="csr", dtype=np.float32) * gain
+    dense = ([b.toarray() if sparse.issparse(b) else b for b in run] for run in runs(shape[1]))
+    return stacked((np.hstack(run) * gain for run in dense), shape)
 
 
 def _check_features(features: Matrix | None, name: str, scaling: Scaling) -> None:

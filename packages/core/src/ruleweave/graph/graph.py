@@ -140,17 +140,34 @@ class EdgeSet(Rows):
             raise UserError("senders and receivers must be flat arrays of one length.")
         super().__post_init__()
 
+    @cached_property
+    def _extents(self) -> list[tuple[int, int]]:
+        ends = self.senders, self.receivers
+        return [(each.min(initial=0), each.max(initial=-1)) for each in ends]
+
     def symmetric(self) -> Self:
         """Append the reverse of each edge whose reverse is not listed. A loop is its own."""
         senders, receivers = self.senders, self.receivers
         size = max(senders.max(initial=0), receivers.max(initial=0)) + 1
-        lone = np.flatnonzero(~np.isin(receivers * size + senders, senders * size + receivers))
+        lone = np.flatnonzero(~_among(receivers * size + senders, senders * size + receivers))
         return self.take(
             np.concatenate([np.arange(len(self)), lone]),
             senders=np.concatenate([senders, receivers[lone]]),
             receivers=np.concatenate([receivers, senders[lone]]),
             listed=len(self) if self.listed is None else self.listed,
         )
+
+
+def _among(keys: NDArray[np.int64], known: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Return `numpy.isin` at a fraction of its time and memory, by sorting `known` in place."""
+    known.sort()
+    wanted = np.sort(keys)
+    found = known.take(known.searchsorted(wanted), mode="clip") == wanted
+    if found.all() or not found.any():
+        return np.asarray(found)
+    # A search in no order is slow unless it is a short list that is searched.
+    shared = wanted[found]
+    return np.asarray(shared.take(shared.searchsorted(keys), mode="clip") == keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,8 +189,8 @@ class Graph:
         for name, edges in self.edges.items():
             if name in self.nodes:
                 raise UserError(f"{name!r} names both a node set and an edge set.")
-            self._check_ends(name, edges.source, edges.senders)
-            self._check_ends(name, edges.target, edges.receivers)
+            self._check_ends(name, edges.source, edges.senders, edges._extents[0])
+            self._check_ends(name, edges.target, edges.receivers, edges._extents[1])
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{name}: {len(rows):,}" for name, rows in self.sets.items())
@@ -204,11 +221,14 @@ class Graph:
         """Return a graph in which one set has a new or replaced column."""
         return self.update(name, columns={**self.sets[name].columns, column_name: column})
 
-    def _check_ends(self, name: str, end: str, rows: NDArray[np.int64]) -> None:
+    def _check_ends(
+        self, name: str, end: str, rows: NDArray[np.int64], span: tuple[int, int]
+    ) -> None:
         if end not in self.nodes:
             raise UserError(f"edge set {name!r}: no node set {end!r}.{suggest(end, self.nodes)}")
         size = len(self.nodes[end])
-        if len(outside := rows[(rows < 0) | (rows >= size)]):
+        if span[0] < 0 or span[1] >= size:
+            outside = rows[(rows < 0) | (rows >= size)]
             raise UserError(
                 f"edge set {name!r} refers to row {outside[0]} of {end!r}, which has {size:,} rows."
             )

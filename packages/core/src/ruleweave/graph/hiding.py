@@ -45,7 +45,10 @@ def for_training(graph: Graph, schema: Schema) -> Graph:
     """Blank the targets and `train_only` columns outside training rows, and forget the split."""
     full = graph
     for name, rows in full.sets.items():
-        training, late = _training_rows(full, name), set(map(name_key, rows.train_only))
+        late, predicted = set(map(name_key, rows.train_only)), {t.set for t in schema.targets}
+        if rows.split is None and not late and name not in predicted:
+            continue
+        training = _training_rows(full, name)
         columns = {
             key: column.only(training) if name_key(key) in late else column
             for key, column in rows.columns.items()

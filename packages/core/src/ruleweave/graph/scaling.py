@@ -1,5 +1,6 @@
 """Bringing a block of numbers to one scale, be they word counts, measurements or pixels."""
 
+from collections.abc import Callable
 from math import prod
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import sparse
 
 from ruleweave.graph.encoding import Scaling
 from ruleweave.graph.graph import Matrix
+from ruleweave.graph.mapping import pieces
 
 _LEAST_WORDS = 50
 _DENSEST_COUNTS = 0.2
@@ -18,13 +20,15 @@ def fit_scaling(block: Matrix) -> Scaling:
     if block.ndim > 2:
         return _fit_pixels(block)
     rows, width = block.shape
-    values = block.data if sparse.issparse(block) else block
-    thin = np.count_nonzero(values) <= _DENSEST_COUNTS * rows * width
-    if width >= _LEAST_WORDS and thin and (sparse.issparse(block) or not (values < 0).any()):
+    parts = [block.data] if sparse.issparse(block) else pieces(block)
+    thin = sum(map(np.count_nonzero, parts)) <= _DENSEST_COUNTS * rows * width
+    if width >= _LEAST_WORDS and thin and (sparse.issparse(block) or not _any_negative(block)):
         return Scaling(method="counts", columns=width)
-    cells = np.ma.masked_invalid(_dense(block))
-    center, spread = cells.mean(axis=0).filled(0), cells.std(axis=0).filled(0)
-    gaps = np.flatnonzero(np.ma.getmaskarray(cells).any(axis=0))
+    block = block.toarray() if sparse.issparse(block) else block
+    known = sum(np.isfinite(part).sum(axis=0) for part in pieces(block))
+    center = _sums(block, lambda cells: cells) / np.maximum(known, 1)
+    spread = np.sqrt(_sums(block, lambda cells: (cells - center) ** 2) / np.maximum(known, 1))
+    gaps = np.flatnonzero(known < rows)
     return Scaling(
         method="standard",
         columns=width,
@@ -50,8 +54,19 @@ def scaled(block: Matrix, scaling: Scaling) -> Matrix:
         length = np.sqrt(counts.power(2).sum(axis=1))
         return (sparse.diags_array(1 / np.where(length > 0, length, 1)) @ counts).astype(np.float32)
     cells = _dense(block)
-    values = np.nan_to_num((cells - scaling.center) * scaling.scale)
+    values = (cells - scaling.center) * scaling.scale
+    values = values if np.isfinite(values).all() else np.nan_to_num(values)
     return np.hstack([values, np.isnan(cells[:, scaling.gaps])], dtype=np.float32)
+
+
+def _any_negative(block: Matrix) -> bool:
+    return any((part < 0).any() for part in pieces(block))
+
+
+def _sums(block: Matrix, term: Callable[[Matrix], Matrix]) -> Matrix:
+    """Add up a term over each column's finite cells."""
+    parts = map(_dense, pieces(block))
+    return sum(term(cells).sum(axis=0, where=np.isfinite(cells)) for cells in parts)
 
 
 def _fit_pixels(images: Matrix) -> Scaling:

@@ -18,10 +18,15 @@ def subgraph(graph: Graph, keep: Masks) -> Graph:
     if not keep:
         return graph
     kept = {name: keep.get(name, np.ones(len(rows), bool)) for name, rows in graph.sets.items()}
-    for name, edges in graph.edges.items():
-        ends = kept[edges.source][edges.senders] & kept[edges.target][edges.receivers]
-        kept[name] = kept[name] & ends
+    kept |= {name: kept[name] & kept_rows(graph, kept, name) for name in graph.edges}
     return _take(graph, {name: np.flatnonzero(mask) for name, mask in kept.items()})
+
+
+def kept_rows(graph: Graph, keep: Masks, name: str) -> NDArray[np.bool_]:
+    """Mark the rows of a set that stay if the nodes in `keep` do."""
+    if (edges := graph.edges.get(name)) is None:
+        return keep[name]
+    return keep[edges.source][edges.senders] & keep[edges.target][edges.receivers]
 
 
 def subgraphs(graph: Graph, groups: Matrix) -> list[Graph]:
@@ -45,6 +50,15 @@ def unbatch(graph: Graph, size: int = 1, seed: int | None = None) -> list[Graph]
     parts = -(-count // size)
     # Dealt evenly, so that the last part is no sliver.
     return subgraphs(graph, grouping(order * parts // max(count, 1)) @ own)
+
+
+def widened(graph: Graph, reached: Masks) -> dict[str, NDArray[np.bool_]]:
+    """Mark these nodes, and those that share an edge with one."""
+    found = {name: own.copy() for name, own in reached.items()}
+    for edges in graph.edges.values():
+        found[edges.source][edges.senders[reached[edges.target][edges.receivers]]] = True
+        found[edges.target][edges.receivers[reached[edges.source][edges.senders]]] = True
+    return found
 
 
 def node_rows(graph: Graph) -> dict[str, NDArray[np.int32]]:
@@ -86,7 +100,8 @@ def grouping(labels: Index) -> Matrix:
 def _take(graph: Graph, rows: Mapping[str, Index]) -> Graph:
     """Return the graph of these rows, which ascend, and hold both ends of each of their edges."""
     nodes = {
-        name: each.take(rows[name], ids=each.ids[rows[name]]) for name, each in graph.nodes.items()
+        name: each if len(own := rows[name]) == len(each) else each.take(own, ids=each.ids[own])
+        for name, each in graph.nodes.items()
     }
     edges = {
         name: each.take(

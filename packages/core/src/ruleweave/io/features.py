@@ -14,6 +14,7 @@ from ruleweave.errors import UserError, listing
 from ruleweave.files import opening
 from ruleweave.graph.column import frozen
 from ruleweave.graph.graph import Matrix
+from ruleweave.graph.mapping import LEAST_MAPPED, pieces, stacked
 from ruleweave.io.table import Table
 
 _BEST_DEFLATE_RATIO = 1032
@@ -25,6 +26,7 @@ def read_features(source: Any, table: Table, shape: tuple[int, ...] | None = Non
     """Return one row of finite float32 numbers for each row of a table, in CSR form if sparse.
 
     A row may be an image, [height, width] or [height, width, channels]. `shape` makes it one.
+    A large dense matrix is memory-mapped.
     """
     if isinstance(source, Path):
         origin, matrix = str(source), _load(source)
@@ -73,7 +75,9 @@ def _as_images(matrix: Matrix, shape: tuple[int, ...], origin: str) -> Matrix:
 @np.errstate(over="ignore")  # An overflow is reported with its row.
 def _as_float32(matrix: Matrix) -> Matrix:
     if not sparse.issparse(matrix):
-        return frozen(matrix.astype(np.float32), np.float32)
+        if not (isinstance(matrix, np.memmap) and matrix.dtype == np.float32):
+            matrix = stacked(pieces(matrix), matrix.shape)
+        return frozen(matrix, np.float32)
     matrix = sparse.csr_array(matrix, dtype=np.float32, copy=True)
     matrix.sum_duplicates()
     return matrix
@@ -82,7 +86,8 @@ def _as_float32(matrix: Matrix) -> Matrix:
 def _non_finite_rows(matrix: Matrix) -> Any:
     if sparse.issparse(matrix):
         return matrix.indptr.searchsorted(np.flatnonzero(~np.isfinite(matrix.data)), "right") - 1
-    return np.flatnonzero(~np.isfinite(matrix).all(axis=(*range(1, matrix.ndim),)))
+    finite = [np.isfinite(part).all(axis=(*range(1, part.ndim),)) for part in pieces(matrix)]
+    return np.flatnonzero(~np.concatenate(finite))
 
 
 def _load(path: Path) -> Matrix:
@@ -96,8 +101,8 @@ def _load(path: Path) -> Matrix:
             if path.suffix.lower() == ".npz":
                 return _load_archive(path)
             with path.open("rb") as file:
-                _check_header(file, path.stat().st_size, path)
-            return np.load(path, allow_pickle=False)
+                size = _checked_size(file, path.stat().st_size, path)
+            return np.load(path, "r" if size >= LEAST_MAPPED else None, allow_pickle=False)
         except UserError:
             raise
         except _DAMAGE as error:
@@ -112,7 +117,7 @@ def _load_archive(path: Path) -> Matrix:
         most = path.stat().st_size * _BEST_DEFLATE_RATIO
         for member in archive.infolist():
             with archive.open(member) as file:
-                _check_header(file, min(member.file_size, most), path)
+                _checked_size(file, min(member.file_size, most), path)
     with np.load(path, allow_pickle=False) as arrays:
         if len(arrays) == 1:
             return arrays[arrays.files[0]]
@@ -126,8 +131,8 @@ def _load_archive(path: Path) -> Matrix:
     return matrix
 
 
-def _check_header(file: IO[bytes], size: int, path: Path) -> None:
-    """Refuse pickles, and a shape that NumPy would allocate before finding the data short."""
+def _checked_size(file: IO[bytes], size: int, path: Path) -> int:
+    """Count the values. Refuse pickles, and a shape that is larger than the file."""
     is_first_version = npy.read_magic(file) == (1, 0)
     read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
     shape, _, dtype = read_header(file)
@@ -138,3 +143,4 @@ def _check_header(file: IO[bytes], size: int, path: Path) -> None:
             f"{path}: the header declares the shape {shape}, or {declared:,} bytes, but the file "
             f"holds at most {size:,}. It is damaged or cut short: save it again."
         )
+    return math.prod(shape)

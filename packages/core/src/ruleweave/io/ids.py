@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ruleweave.errors import UserError, listing
 from ruleweave.graph.graph import NodeSet
 from ruleweave.io.table import Table
-from ruleweave.io.text import Text, distinct, matches
+from ruleweave.io.text import Text, as_text, distinct, matches
 
 
 def unique_ids(table: Table, column: str) -> NDArray[Any]:
@@ -54,6 +54,13 @@ def find_rows(ids: Text, nodes: NodeSet) -> NDArray[np.int64]:
 
 def end_rows(table: Table, column: str, name: str, nodes: NodeSet) -> NDArray[np.int64]:
     """Find one end of each edge in the node set `name`, which must have them all."""
+    cells = table.columns[column]
+    if cells.type in (pa.int32(), pa.int64(), pa.string(), pa.large_string()):
+        # Edges name each node many times over, so each spelling is looked up once.
+        encoded = cells.dictionary_encode(null_encoding="encode")
+        words = as_text(encoded.dictionary)
+        if not words.null_count and (rows := find_rows(words, nodes)).min(initial=0) >= 0:
+            return rows[np.asarray(encoded.indices)]
     ids = table.ids(column)
     rows = find_rows(ids, nodes)
     if len(unknown := np.flatnonzero(rows < 0)):

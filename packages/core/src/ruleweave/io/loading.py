@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ruleweave.errors import UserError
-from ruleweave.files import text_lines, unpacked
+from ruleweave.files import unpacked
 from ruleweave.io.delimited import read_delimited
 from ruleweave.io.table import Table, by_name
 from ruleweave.io.text import PADDING, as_cells
@@ -30,10 +30,10 @@ def _from_file(path: Path, keys: Collection[str]) -> Table:
     name = path.name.lower()
     if name.endswith((".xlsx", ".xls", ".ods", ".numbers")):
         raise UserError(f"{path}: a workbook cannot be read. Save the sheet as CSV UTF-8.")
-    if name.removesuffix(".gz").endswith((".parquet", ".pq")):
-        with unpacked(path) as file:
+    with unpacked(path) as file:
+        if name.removesuffix(".gz").endswith((".parquet", ".pq")):
             return _from_frame(_parquet(file.read(), path), str(path), keys)
-    return read_delimited(text_lines(path), str(path), keys)
+        return read_delimited(file, str(path), keys)
 
 
 def _parquet(content: bytes, path: Path) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from .grounding import compile_program as compile_program
 from .grounding import ground as ground
 from .inference import truth as truth
 from .parser import parse as parse
+from .portions import Portion as Portion
 from .reasoning.asking import ask as ask
 from .reasoning.asking import infer as infer
 from .reasoning.question import Answer as Answer

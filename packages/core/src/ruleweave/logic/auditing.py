@@ -13,7 +13,7 @@ from ruleweave.limits import DEFAULT_LIMITS, Limits
 from ruleweave.logic.bindings import Index
 from ruleweave.logic.checking import typecheck
 from ruleweave.logic.fixpoint import derive
-from ruleweave.logic.joins import holds, join, join_or_sample
+from ruleweave.logic.joins import holds, holds_or_sample, join
 from ruleweave.logic.normal import rule_scope
 from ruleweave.logic.parser import parse
 from ruleweave.logic.syntax import Theory
@@ -90,7 +90,7 @@ def audit(
     """Check a graph against rules, and return each rule's findings by its name.
 
     A rule with more than `limits.groundings` is refused. With `sample`, one that is not hard is
-    checked on the groundings that training draws.
+    checked on a uniform sample.
     """
     if not isinstance(rules, Program):
         theory = parse(rules, limits) if isinstance(rules, str) else rules
@@ -101,8 +101,10 @@ def audit(
 
 def audit_rule(rule: Rule, world: World, sample: bool = False) -> RuleAudit:
     scope = rule_scope(rule)
-    table = (join_or_sample if sample and rule.weight != "hard" else join)(scope, world)
-    truth = holds(scope.body, world, table)
+    if sample and rule.weight != "hard":
+        table, truth = holds_or_sample(scope, world)
+    else:
+        truth = holds(scope.body, world, table := join(scope, world))
     known = ~(table.blank | np.isnan(truth))
     nodes = {v: table.values[v][known] for v in scope.variables if isinstance(v, Ranging)}
     skipped, whole = int((~known).sum()), table.sampled_from(int(known.sum()))

@@ -109,11 +109,24 @@ class Relation:
         return Relation(tuple(each[rows] for each in self.columns), self.sizes, self.blank[rows])
 
     def distinct(self) -> "Relation":
-        return self.take(distinct_rows(self.columns, len(self))[0])
+        """Return each tuple once, in sorted order."""
+        if len(self.columns) != 2 or self.blank.any():
+            return self.take(distinct_rows(self.columns, len(self))[0])
+        # Edges come by the million, and sorting them in place is far cheaper than indexing them.
+        keys = self._keys(dict(enumerate(self.columns)), len(self))
+        keys.sort()
+        if (repeated := keys[1:] == keys[:-1]).any():
+            keys = keys[np.append(True, ~repeated)]
+        columns = np.divmod(keys, self.sizes[1] + 1, out=(np.empty_like(keys), keys))
+        for column in columns:
+            column += UNKNOWN
+        return Relation(columns, self.sizes, np.zeros(len(keys), bool))
 
     def matching(self, known: Mapping[int, Index], rows: int) -> Matches:
         """Find, for each of `rows` rows, the tuples with the `known` nodes at those positions."""
-        positions = tuple(known)
+        if not (positions := tuple(known)):
+            starts = np.zeros(rows, np.int64)
+            return Matches(np.arange(len(self)), starts, starts + len(self))
         if positions not in self._indexes:
             keys = self._keys({each: self.columns[each] for each in positions}, len(self))
             order = np.argsort(keys, kind="stable")
@@ -122,10 +135,12 @@ class Relation:
         return between(order, keys, wanted := self._keys(known, rows), wanted)
 
     def _keys(self, columns: Mapping[int, Index], rows: int) -> Index:
-        if not columns:
-            return np.zeros(rows, np.int64)
-        shifted = [column - UNKNOWN for column in columns.values()]
-        return np.asarray(np.ravel_multi_index(shifted, [self.sizes[at] + 1 for at in columns]))
+        keys = np.zeros(rows, np.int64)
+        for position, column in columns.items():
+            keys *= self.sizes[position] + 1
+            keys += column
+            keys -= UNKNOWN
+        return keys
 
 
 def between(order: Index, keys: NDArray[Any], low: NDArray[Any], high: NDArray[Any]) -> Matches:

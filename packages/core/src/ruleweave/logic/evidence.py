@@ -11,7 +11,7 @@ from ruleweave.graph.predictions import Predictions, with_predictions
 from ruleweave.limits import Limits
 from ruleweave.logic.bindings import distinct_rows
 from ruleweave.logic.fixpoint import derive
-from ruleweave.logic.joins import holds, join_or_sample
+from ruleweave.logic.joins import holds, holds_or_sample, join_or_sample
 from ruleweave.logic.normal import rule_scope
 from ruleweave.logic.typed import Program, Rule, learned_cells
 from ruleweave.logic.world import World
@@ -104,8 +104,7 @@ def _weigh(rule: Rule, labels: World, guessed: World | None) -> Evidence:
 
 def _agreement(rule: Rule, world: World) -> Agreement:
     scope, random = rule_scope(rule), np.random.default_rng(0)
-    table = join_or_sample(scope, world)
-    truth = holds(scope.body, world, table)
+    table, truth = holds_or_sample(scope, world)
     known = np.flatnonzero(~(table.blank | np.isnan(truth)))
     if not len(known):
         return Agreement(0, 1.0, 1.0)

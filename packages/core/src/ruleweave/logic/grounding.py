@@ -84,20 +84,27 @@ def align(batches: Sequence[Mapping[str, NDArray[Any]]]) -> list[dict[str, NDArr
     return [{n: each[n] if n in each else idle(n, each) for n in every} for each in batches]
 
 
-def _ground(circuit: Circuit, world: World) -> Grounding:
-    table = join_or_sample(circuit.scope, world)
-    filler = _Filler(circuit, world)
+def ground_rows(
+    circuit: Circuit, world: World, table: Bindings, tables: dict[str, NDArray[Any]]
+) -> Grounding:
+    """Ground these outer rows. `tables` keeps the arrays that are the same for any rows."""
+    filler = _Filler(circuit, world, tables)
     blank = table.blank | filler.fill(circuit.scope.body, table)
     if blank.any():
-        filler = _Filler(circuit, world)
+        filler = _Filler(circuit, world, tables)
         filler.fill(circuit.scope.body, table := table.take(np.flatnonzero(~blank)))
     arrays = filler.arrays | _diagrams(circuit, filler.arrays, table, world)
-    if whole := table.sampled_from(len(table)):
+    return Grounding(circuit, arrays, len(table), int(blank.sum()), table.sampled_from(len(table)))
+
+
+def _ground(circuit: Circuit, world: World) -> Grounding:
+    found = ground_rows(circuit, world, join_or_sample(circuit.scope, world), {})
+    if found.sampled_from:
         logging.getLogger("ruleweave").warning(
-            f"The rule {circuit.rule.name!r} has about {whole:,} groundings, which is past "
-            f"`limits.groundings`. Training uses a uniform sample of {len(table):,}."
+            f"The rule {circuit.rule.name!r} has about {found.sampled_from:,} groundings, which is "
+            f"past `limits.groundings`. Training uses a uniform sample of {found.groundings:,}."
         )
-    return Grounding(circuit, arrays, len(table), int(blank.sum()), whole)
+    return found
 
 
 def _diagrams(
@@ -116,8 +123,8 @@ def _diagrams(
 
 
 class _Filler:
-    def __init__(self, circuit: Circuit, world: World) -> None:
-        self.place, self.world = circuit.rule.span, world
+    def __init__(self, circuit: Circuit, world: World, tables: dict[str, NDArray[Any]]) -> None:
+        self.place, self.world, self.tables = circuit.rule.span, world, tables
         self.arrays: dict[str, NDArray[Any]] = {}
 
     def fill(self, node: s.Node, table: Bindings) -> NDArray[np.bool_]:
@@ -142,6 +149,9 @@ class _Filler:
         return blank
 
     def _known(self, node: Known, table: Bindings) -> NDArray[np.bool_]:
+        if node.key in self.tables:
+            self.arrays[node.key] = self.tables[node.key]
+            return np.zeros(len(table), bool)
         rows = table if node.per_row else Bindings.start({}, 1)
         distinct, places = outer_rows(node.source, rows)
         grids = np.meshgrid(*map(self.world.domain, node.axes), indexing="ij")
@@ -161,6 +171,8 @@ class _Filler:
         blank = np.asarray(np.isnan(values).all(axis=1))
         if node.is_term:
             blank &= ~self.world.absent(node.source, distinct)
+        if not (node.per_row or blank.any()):
+            self.tables[node.key] = self.arrays[node.key]
         return np.broadcast_to(blank[places], len(table))
 
     def _groups(self, node: OverRows, table: Bindings) -> NDArray[np.bool_]:

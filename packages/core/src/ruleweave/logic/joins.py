@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ruleweave.errors import UserError
 from ruleweave.logic import syntax as s
 from ruleweave.logic.bindings import Bindings, Index, distinct_rows
 from ruleweave.logic.evaluate import evaluate
@@ -24,6 +26,14 @@ from ruleweave.logic.steps import (
 )
 from ruleweave.logic.typed import Related, edges_read
 from ruleweave.logic.world import World
+
+
+class TooMany(UserError):
+    """A join would have this many `rows`, which is past the limit."""
+
+    def __init__(self, message: str, rows: float = inf) -> None:
+        super().__init__(message)
+        self.rows = rows
 
 
 @deep_recursion()
@@ -51,6 +61,19 @@ def join_or_sample(scope: s.Quantified, world: World) -> Bindings:
     return sampler.solve(scope.variables, scope.guards, Bindings.start({}, 1), scope.body)
 
 
+def holds_or_sample(scope: s.Quantified, world: World) -> tuple[Bindings, NDArray[np.float64]]:
+    """Return a rule's groundings and their truths: as many as its quantifiers leave room for."""
+    table, limits = join_or_sample(scope, world), world.limits
+    while True:
+        try:
+            return table, holds(scope.body, world, table)
+        except TooMany as error:
+            if not (size := int(len(table) * min(limits.sample, limits.groundings) / error.rows)):
+                raise
+        kept = np.sort(np.random.default_rng(0).choice(len(table), size, replace=False))
+        table = replace(table.take(kept), share=table.share * size / len(table))
+
+
 def outer_rows(node: s.Node, table: Bindings) -> tuple[Bindings, Index]:
     """Return the distinct rows over all that `node` reads, and the place of each row there."""
     read = (*node.free_variables, *edges_read(node))
@@ -59,11 +82,12 @@ def outer_rows(node: s.Node, table: Bindings) -> tuple[Bindings, Index]:
 
 def check_size(rows: float, world: World, place: Span) -> None:
     if rows > world.limits.groundings:
-        raise place.error(
+        refusal = place.error(
             f"this needs {rows:,.0f} groundings, and the limit is {world.limits.groundings:,}. "
             "Link its variables by an edge or an equal value, narrow it with another condition, "
             "or raise `limits.groundings`."
         )
+        raise TooMany(str(refusal), rows)
 
 
 def check_values(values: int, world: World, place: Span) -> None:

@@ -14,7 +14,7 @@ _REPELLERS = 8
 _SMALL = 200
 
 
-def undirected(senders: Index, receivers: Index, size: int) -> Matrix:
+def undirected(senders: NDArray[np.integer], receivers: NDArray[np.integer], size: int) -> Matrix:
     """Return a symmetric adjacency matrix without loops."""
     apart = senders != receivers
     ends = senders[apart], receivers[apart]

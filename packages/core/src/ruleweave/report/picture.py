@@ -8,17 +8,18 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ruleweave.experiment.outcome import Outcome
-from ruleweave.graph.graph import Graph, Matrix, Split
+from ruleweave.graph.graph import Graph, Split
 from ruleweave.graph.labels import labels_of
 from ruleweave.graph.predictions import decide
 from ruleweave.graph.schema import Target
-from ruleweave.logic.bindings import Index
+from ruleweave.graph.transforms import Masks, kept_rows, widened
 from ruleweave.report.drawing import Places, canvas, draw_edges, draw_nodes
 from ruleweave.report.figures import Key, embedded
 from ruleweave.report.layout import connected_part, layout, undirected
 
 _MOST_NODES = 2000
 _MOST_LINKS = 12_000
+_MOST_SEARCHED, _HOPS = 2_000_000, 8
 _ROWS, _COLUMNS = 4, 5
 
 
@@ -63,7 +64,8 @@ def _network(
         trained[own] = ~labels_of(graph, target).blank & (
             graph.sets[target.set].split == Split.TRAIN
         )
-    links = _links(graph, starts, total, [target.set] if edges else [*graph.edges])
+    names = [target.set] if edges else [*graph.edges]
+    links = undirected(*_ends(graph, starts, names, _district(graph, names)), total)
     nodes = connected_part(links, trained, _MOST_NODES)
     senders, receivers = sparse.triu(links[nodes][:, nodes]).nonzero()
     kept = np.random.default_rng(0).permutation(len(senders))[:_MOST_LINKS]
@@ -74,11 +76,13 @@ def _network(
     else:
         everywhere = np.full(total, np.nan, complex)
         everywhere[nodes] = places
-        ends = everywhere[_ends(graph, starts, [target.set])[:, : edges.listed]]
-        count = len(inside := np.flatnonzero(~np.isnan(ends).any(axis=0)))
+        ends, drawn = _ends(graph, starts, names)[:, : edges.listed], ~np.isnan(everywhere)
+        count = len(inside := np.flatnonzero(drawn[ends].all(axis=0)))
         kept = np.random.default_rng(0).permutation(inside)[:_MOST_LINKS]
         axes = canvas(places, senders[:0], receivers[:0])
-        legend = draw_edges(axes, ends[0, kept], ends[1, kept], target, predicted[kept])
+        legend = draw_edges(
+            axes, everywhere[ends[0, kept]], everywhere[ends[1, kept]], target, predicted[kept]
+        )
     counts = len(nodes), total, len(kept), count, int(trained[nodes].sum())
     return Picture(embedded(axes, dpi=170), target.name, legend, *counts)
 
@@ -89,7 +93,8 @@ def _collection(
     """Draw a few small graphs on a grid, each in the colour of its prediction."""
     pools = [name for name, e in graph.edges.items() if e.pool and e.target == target.set]
     parts, wholes = _ends(graph, starts, pools) - np.array([[0], [starts[target.set]]])
-    links = _links(graph, starts, total, [name for name, e in graph.edges.items() if not e.pool])
+    bonds = [name for name, edges in graph.edges.items() if not edges.pool]
+    links = undirected(*_ends(graph, starts, bonds), total)
     chosen = np.random.default_rng(0).permutation(np.unique(wholes))[: _ROWS * _COLUMNS]
     chosen = chosen[np.argsort(predicted[chosen], kind="stable")]
     members = [parts[wholes == whole][: _MOST_NODES // len(chosen)] for whole in chosen]
@@ -111,13 +116,29 @@ def _in_cell(places: Places, number: int) -> Places:
     return np.asarray(0.4 * centred / (np.abs(centred).max() or 1) + complex(column, -row))
 
 
-def _ends(graph: Graph, starts: dict[str, int], names: list[str]) -> Index:
+def _district(graph: Graph, names: list[str]) -> Masks | None:
+    """Mark a part of a large graph to choose the picture from: all around its first edges."""
+    graph = Graph(graph.nodes, {name: graph.edges[name] for name in names})
+    if sum(map(len, graph.edges.values())) <= _MOST_SEARCHED:
+        return None
+    edges = max(graph.edges.values(), key=len)
+    near = {name: np.zeros(len(nodes), bool) for name, nodes in graph.nodes.items()}
+    near[edges.source][edges.senders[0]] = True
+    for hop in range(_HOPS):
+        if sum(map(np.sum, (near := widened(graph, near)).values())) >= _MOST_NODES:
+            break
+        if hop == _HOPS // 2:  # That edge may lie in a small component.
+            near[edges.source][edges.senders[:_MOST_NODES]] = True
+    return near
+
+
+def _ends(
+    graph: Graph, starts: dict[str, int], names: list[str], among: Masks | None = None
+) -> NDArray[np.int32]:
     """Return the edges of some sets as [2, edges], with all nodes on one axis."""
-    edges = (graph.edges[name] for name in names if len(graph.edges[name]))
-    ends = ([starts[e.source] + e.senders, starts[e.target] + e.receivers] for e in edges)
-    return np.hstack([np.zeros((2, 0), np.int64), *map(np.array, ends)])
-
-
-def _links(graph: Graph, starts: dict[str, int], total: int, names: list[str]) -> Matrix:
-    senders, receivers = _ends(graph, starts, names)
-    return undirected(senders, receivers, total)
+    found = [np.zeros((2, 0), np.int32)]
+    for name, e in ((name, graph.edges[name]) for name in names if len(graph.edges[name])):
+        rows = kept_rows(graph, among, name) if among else slice(None)
+        ends = np.array([e.senders[rows], e.receivers[rows]], np.int32)
+        found.append(ends + np.array([[starts[e.source]], [starts[e.target]]], np.int32))
+    return np.hstack(found)
