@@ -21,6 +21,7 @@ from pydantic import BaseModel, TypeAdapter
 from ruleweave.errors import UserError
 from ruleweave.experiment.folder import replacing
 from ruleweave.experiment.interrupts import Interrupts
+from ruleweave.workers import team
 
 FORMAT = 1
 """The version of the checkpoints' layout."""
@@ -56,6 +57,9 @@ def keeping(store: Store | None) -> Iterator[None]:
 
 def once(work: Callable[[], _T], kind: type[_T]) -> _T:
     """Return the result of long work that uses no trainer. A resumed run reads it, as JSON."""
+    if team().size > 1:  # Work that is bounded by the clock would end otherwise on each worker.
+        text = team().chiefs(lambda: TypeAdapter(kind).dump_json(once(work, kind)).decode())
+        return TypeAdapter(kind).validate_json(text)
     if (store := ACTIVE.get()) is None:
         return work()
     adapter = TypeAdapter(kind)
@@ -139,7 +143,7 @@ class Checkpoints:
             self.clear()
         self.saved = True
         with replacing(self.folder / _MANIFEST) as file:
-            file.write(self.manifest.model_dump_json(indent=2).encode())
+            file.write(json.dumps(self.manifest.model_dump(), indent=2).encode())
         for number in [*self.unsaved]:
             with replacing(self.folder / _RECORD.format(number)) as file:
                 np.savez(file, **self.unsaved[number])  # type: ignore[arg-type]

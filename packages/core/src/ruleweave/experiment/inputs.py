@@ -17,6 +17,7 @@ from ruleweave.experiment.fingerprint import fingerprint
 from ruleweave.graph.graph import Graph
 from ruleweave.logic.syntax import Theory
 from ruleweave.plugins import installed
+from ruleweave.workers import Team
 
 Inputs = dict[str, Any]
 
@@ -43,6 +44,18 @@ def written_inputs(document: Document) -> Inputs:
         key: _contents(value, document.folder) if key.startswith(("data", "rules")) else value
         for key, value in _flat(values.items())
     }
+
+
+def common_inputs(team: Team, inputs: Inputs) -> Inputs:
+    """Return what a run is made from, which is the same on all workers, and their number."""
+    chiefs, *others = map(json.loads, team.gather(json.dumps(inputs).encode()))
+    for index, theirs in enumerate(others, 1):
+        if changed := changes(chiefs, theirs):
+            raise UserError(
+                f"going from the chief to worker {index}, the experiment differs:\n{changed}"
+                "Give every worker the same files, command and versions."
+            )
+    return {**inputs, "workers": team.size}
 
 
 def changes(old: Inputs, new: Inputs) -> str:
@@ -80,8 +93,7 @@ def _hash(value: Any) -> str:
     if isinstance(value, Graph):
         return fingerprint(value)
     if isinstance(value, pd.DataFrame):
-        rows = pd.util.hash_pandas_object(value, index=False, categorize=False)
-        value = [*value.columns], _hash(rows.to_numpy())
+        value = [(name, _hash(column.to_numpy())) for name, column in value.items()]
     elif isinstance(value, np.ndarray):
         value = value.shape, value.tolist() if value.dtype == object else _hash(value.tobytes())
     elif is_dataclass(value):

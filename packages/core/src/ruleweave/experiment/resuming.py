@@ -13,8 +13,10 @@ from ruleweave.errors import UserError
 from ruleweave.experiment.checkpoints import Checkpoints, keeping
 from ruleweave.experiment.folder import unwritable
 from ruleweave.experiment.interrupts import Interrupts
+from ruleweave.workers import team
 
 _LOCK = "checkpoints.lock"
+_log = logging.getLogger("ruleweave")
 
 
 class Stopped(UserError):
@@ -26,8 +28,12 @@ def resumable(folder: str | PathLike[str]) -> Iterator[None]:
     """Keep checkpoints of every `Trainer.train` in the block, as `run` does of its own.
 
     When the same code runs again, finished trainings return at once, and the unfinished one goes
-    on. The checkpoints stay in `folder` until you remove them.
+    on. The checkpoints stay in `folder` until you remove them. Of several workers, the chief alone
+    keeps them.
     """
+    if not team().is_chief:
+        yield
+        return
     with checkpointing(Path(folder), Path(folder), "Run the same again to resume.") as checkpoints:
         if earlier := checkpoints.earlier():
             checkpoints.resume(earlier)
@@ -35,7 +41,7 @@ def resumable(folder: str | PathLike[str]) -> Iterator[None]:
         try:
             checkpoints.save()
         except OSError as error:  # The block's result is in memory, and worth more.
-            logging.getLogger("ruleweave").warning(unwritable(Path(folder), error))
+            _log.warning(unwritable(Path(folder), error))
 
 
 @contextmanager
@@ -51,8 +57,8 @@ def checkpointing(folder: Path, name: Path, advice: str) -> Iterator[Checkpoints
                 news = _saved(checkpoints, advice)
             if isinstance(error, Stopped):
                 raise Stopped(f"{error} {news}".strip()) from error
-            if news and not isinstance(error, UserError):
-                logging.getLogger("ruleweave").warning(f"Stopped. {news}")
+            if not isinstance(error, UserError if news else Exception):
+                _log.warning(f"Stopped. {news or 'There was nothing new to save.'}")
             raise
 
 
