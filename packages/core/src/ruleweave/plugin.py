@@ -15,6 +15,7 @@ _COMMANDS = {
     "check": "Validate an experiment, and audit its data against its rules.",
     "predict": "Apply a saved run to new data.",
     "explain": "Show the rules, neighbours and features behind one prediction.",
+    "export": "Write a run's model as a SavedModel, for TensorFlow alone.",
     "infer": "Reason with rules alone, in any direction.",
     "solve": "Solve a combinatorial problem, such as SAT or a shortest tour.",
     "plugins": "List what is installed, and what is broken.",

@@ -1,13 +1,16 @@
 """The `predict` task, as core sees it. Importing this module does not import Keras."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ruleweave import UserError
+from ruleweave import Schema, UserError
+from ruleweave.experiment.exporting import Signature
 from ruleweave.experiment.task import Fit, Job, Model
 from ruleweave.plugins import Component
+from ruleweave.workers import Team
+from ruleweave.workers.cluster import Cluster
 from ruleweave_keras.chatter import silence_tensorflow
 
 silence_tensorflow()
@@ -23,11 +26,19 @@ def fit(job: Job) -> Fit:
     return learn(job) if job.model.component.kind == "learner" else search(job)
 
 
-def require_tensorflow() -> None:
+def join(cluster: Cluster) -> Team:
+    """Open the channel over which the trainer shares its steps, whatever the task."""
+    require_tensorflow()
+    from ruleweave_keras import channel
+
+    return channel.join(cluster)
+
+
+def require_tensorflow(work: str = "training") -> None:
     import keras
 
     if (backend := keras.config.backend()) != "tensorflow":
-        raise UserError(f"training needs KERAS_BACKEND=tensorflow, but Keras is on {backend}.")
+        raise UserError(f"{work} needs KERAS_BACKEND=tensorflow, but Keras is on {backend}.")
 
 
 def load(path: Path, components: Sequence[Component]) -> Model:
@@ -49,3 +60,13 @@ def restore(path: Path, given: Sequence[Any]) -> Any:
     except (ValueError, TypeError, KeyError, OSError) as error:
         cause = str(error).strip().splitlines()[0][:300]
         raise UserError(f"{path}: the model does not load. {cause}") from error
+
+
+def export(
+    model: Model, schema: Schema, missing: Mapping[str, Sequence[str]], into: Path
+) -> Sequence[Signature]:
+    """Write a model with its preprocessing as a SavedModel."""
+    require_tensorflow("export")
+    from ruleweave_keras.exporting import predicting
+
+    return predicting.export(model, schema, missing, into)

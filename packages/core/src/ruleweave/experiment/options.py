@@ -9,7 +9,14 @@ from ruleweave.limits import Limits
 from ruleweave.options import Options
 
 FORMAT = 1
-"""The version of the run folder's layout."""
+"""The version of the run folder's layout. It rises when the last release could not read it."""
+
+
+def newer_format(version: int) -> str:
+    return (
+        f"has format {version}, from a newer ruleweave, and this one reads up to {FORMAT}. "
+        "Upgrade it"
+    )
 
 
 class Provenance(Options):
@@ -25,6 +32,13 @@ class Provenance(Options):
     """A hash of the data, by which `explain` tells that it has changed."""
     files: tuple[str, ...] = ()
     """What a task with its own `data:` block wrote."""
+
+    @field_validator("format")
+    @classmethod
+    def _known(cls, version: int) -> int:
+        if version > FORMAT:
+            raise ValueError(f"this file {newer_format(version)}")
+        return version
 
 
 class ExperimentOptions(Options):

@@ -1,7 +1,9 @@
 """A finished run, in memory or read back from its folder."""
 
 import json
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -10,12 +12,13 @@ from typing import Any
 import pandas as pd
 
 from ruleweave.errors import UserError
-from ruleweave.experiment import folder
+from ruleweave.experiment import exporting, folder
 from ruleweave.experiment.dataset import prepare
 from ruleweave.experiment.document import Document
 from ruleweave.experiment.experiment import load_experiment
+from ruleweave.experiment.exporting import Export
 from ruleweave.experiment.fingerprint import fingerprint
-from ruleweave.experiment.options import FORMAT, Provenance
+from ruleweave.experiment.options import FORMAT, Provenance, newer_format
 from ruleweave.experiment.sources import read_new
 from ruleweave.experiment.tables import (
     prediction_tables,
@@ -131,6 +134,25 @@ class Run:
         predictions = self._predict(graph)
         return explain(subject, self.model, graph, self._program, predictions, self._limits)
 
+    def export(self, out: str | PathLike[str], *, network_only: bool = False) -> Export:
+        """Write the model with its preprocessing as a SavedModel, and return its signatures.
+
+        Args:
+            out: A new or empty folder.
+            network_only: Whether to accept the loss of hard-rule repair, if there is any.
+        """
+        task = installed().find(self.settings["task"], "task").load()
+        if not hasattr(task, "export"):
+            raise UserError(f"the task {self.settings['task']!r} cannot export its models.")
+        data = self.settings["data"] or {}
+
+        def write(into: Path) -> Any:
+            return task.export(self.model, *exporting.as_read(self.schema, data), into)
+
+        lost = exporting.lost_repair(self._program, self.metrics)
+        notes = exporting.left_out(self._program, data)
+        return exporting.write_export(Path(out), write, lost, network_only, [*notes])
+
     @cached_property
     def _limits(self) -> Limits:
         return Limits.model_validate(self.settings["limits"])
@@ -159,7 +181,7 @@ class Run:
             assert self.path is not None
             advice = "Pass the data with --data, or `data=` in Python."
             try:
-                experiment = load_experiment(Document.of(self.path / folder.SETTINGS), False)
+                experiment = load_experiment(_data_settings(self.path), False)
             except UserError as error:
                 raise UserError(
                     f"{self.path}: the data of this run has moved, or was not in files. "
@@ -190,17 +212,13 @@ def needed_components(path: Path, settings: Mapping[str, Any]) -> dict[str, Comp
 
 def load(path: str | PathLike[str]) -> Run | Any:
     """Open a run folder. TensorFlow is imported only when the model is used."""
-    path = Path(path)
+    _refuse_newer(path := Path(path))
     for name in (folder.SETTINGS, folder.SCHEMA, folder.METRICS):
         if not (path / name).is_file():
             inner = f" Did you mean {path / 'run'}?" if (path / "run" / name).is_file() else ""
             raise UserError(f"{path} is not a run folder: it has no {name}.{inner}")
     settings = Document.of(path / folder.SETTINGS).values
     try:
-        if (version := settings["ruleweave"]["format"]) > FORMAT:
-            raise UserError(
-                f"{path} has format {version}, and this ruleweave reads up to {FORMAT}. Upgrade it."
-            )
         metrics = json.loads(read_text(path / folder.METRICS))
         if Provenance.model_validate(settings["ruleweave"]).files:
             return needed_components(path, settings)["task"].load().load(path, settings, metrics)
@@ -212,3 +230,19 @@ def load(path: str | PathLike[str]) -> Run | Any:
             f"{path} is damaged: its settings, schema or metrics do not read."
         ) from error
     return Run(path, settings, schema, metrics)
+
+
+def _refuse_newer(path: Path) -> None:
+    """Look for the version in the bare text, as a newer release may have changed all else."""
+    text = read_text(file) if (file := path / folder.SETTINGS).is_file() else ""
+    stated = re.search(r"^ruleweave:.*?\bformat: *(\d{1,9})", text, re.MULTILINE | re.DOTALL)
+    if stated and int(stated[1]) > FORMAT:
+        raise UserError(f"{path} {newer_format(int(stated[1]))}.")
+
+
+def _data_settings(path: Path) -> Document:
+    """Return a run's settings without those of training, whose options change with releases."""
+    document = Document.of(path / folder.SETTINGS)
+    train = {key: value for key, value in document.values["train"].items() if key == "seed"}
+    values = {**document.values, "train": train, "model": None, "regularizer": None}
+    return replace(document, values=values)

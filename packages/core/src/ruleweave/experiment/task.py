@@ -88,7 +88,11 @@ class Fit:
 
 
 class Task(Protocol):
-    """The object behind a `task` component: a module will do."""
+    """The object behind a `task` component: a module will do.
+
+    It may also have `export(model, schema, missing, into)`, which writes a model for serving into
+    an empty folder and returns its `Signature`s. `missing` has each set's markers of a blank.
+    """
 
     def fit(self, job: Job) -> Fit: ...
 

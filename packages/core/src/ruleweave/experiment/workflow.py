@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ruleweave.experiment.checking import Check
+    from ruleweave.experiment.exporting import Export
 
 
 class Account(Protocol):
@@ -46,6 +47,10 @@ class TaskRun(ABC):
     @abstractmethod
     def explain(self, id: object, target: str | None = None, *, data: Any = None) -> Account:
         """Account for one prediction, as `ruleweave explain` does."""
+
+    def export(self, out: str | PathLike[str], *, network_only: bool = False) -> "Export":
+        """Write the model for serving, as `ruleweave export` does, if the task can."""
+        raise UserError(f"the task {self.settings['task']!r} cannot export its models.")
 
     @abstractmethod
     def summarize(self) -> None:

@@ -19,9 +19,9 @@ from ruleweave.io.text import Cells, Text, as_cells, as_text, distinct, filled, 
 from ruleweave.names import label_key
 
 # Spelt out in each case, because Na is sodium and Nan a name.
-_BLANKS = pa.array(["N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "Null", "NULL"])
-_BOOLEANS = (("0", "1"), ("false", "true"), ("no", "yes"))
-_INITIALS = (("f", "t"), ("n", "y"))
+BLANKS = ("N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "Null", "NULL")
+BOOLEANS = (("0", "1"), ("false", "true"), ("no", "yes"))
+INITIALS = (("f", "t"), ("n", "y"))
 _LARGEST_EXACT = 2**53
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _CHOICES = {
@@ -84,7 +84,7 @@ def _blanked(text: Text, reading: Reading) -> Text:
     if markers := [label_key(marker) for marker in reading.missing]:
         spellings = (re.escape(word) for word in (*markers, *reading.missing))
         text = without(text, matches(text, rf"(?i)({'|'.join(spellings)})(\.00?)?"))
-    text = without(text, pc.is_in(text, _BLANKS))
+    text = without(text, pc.is_in(text, pa.array(BLANKS)))
     others = without(text, pc.equal(text, "NA"))
     is_country = others.null_count > text.null_count and (
         0 < matches(others, "[A-Z]{2}").sum() == filled(others).sum()
@@ -107,7 +107,7 @@ def _from_text(text: Text, reading: Reading) -> Column:
     if _mostly(text, DATE):
         return _settled("date", date_readings(text, reading.dates), text, reading)
     classes = _classes(text)
-    return _booleans(classes, _BOOLEANS) or classes
+    return _booleans(classes, BOOLEANS) or classes
 
 
 def _mostly(text: Text, pattern: str) -> bool:
@@ -194,7 +194,7 @@ def _booleans(classes: Column, pairs: tuple[tuple[str, str], ...]) -> Column | N
 
 
 def _declared_booleans(text: Text, reading: Reading) -> Column:
-    pairs = _BOOLEANS + _INITIALS
+    pairs = BOOLEANS + INITIALS
     if (column := _booleans(_classes(text), pairs)) is not None:
         return column
     words = "|".join(word for pair in pairs for word in pair)

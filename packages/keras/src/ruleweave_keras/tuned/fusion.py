@@ -1,5 +1,7 @@
 """Telling XLA what to fuse into one loop, and what not to."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import tensorflow as tf
@@ -7,7 +9,25 @@ from tensorflow.compiler.tf2xla.python import xla
 
 from ruleweave_keras.tensors import Tensor
 
-fused = tf.function(jit_compile=True, autograph=False)
+EAGER_SIZES = 8
+"""XLA never frees a program, so outside a trace a kernel is compiled for so many sizes alone."""
+
+
+def fused(kernel: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a kernel for each size. Eager calls of sizes past the first few run it as it is."""
+    compiled = tf.function(kernel, jit_compile=True, autograph=False)
+    sizes: set[tuple[Any, ...]] = set()
+
+    @wraps(kernel)
+    def call(*arguments: Any) -> Any:
+        if tf.executing_eagerly():
+            size = tuple(getattr(each, "shape", each) for each in tf.nest.flatten(arguments))
+            if size not in sizes and len(sizes) >= EAGER_SIZES:
+                return kernel(*arguments)
+            sizes.add(size)
+        return compiled(*arguments)
+
+    return call
 
 
 def kept(values: Tensor) -> Tensor:
@@ -17,7 +37,8 @@ def kept(values: Tensor) -> Tensor:
 
 @tf.custom_gradient
 def barrier(*values: Tensor) -> tuple[Any, Any]:
-    return xla.optimization_barrier(*values), lambda *upstream: upstream
+    stored = values if tf.executing_eagerly() else xla.optimization_barrier(*values)
+    return stored, lambda *upstream: upstream
 
 
 def sized_like(gradient: Any, values: Tensor) -> Tensor:

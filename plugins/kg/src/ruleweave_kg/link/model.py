@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,14 @@ if TYPE_CHECKING:
 
 Table = NDArray[np.float32]
 """[questions, entities] scores from 0 to 1. With R relations, relation r + R asks for heads."""
+
+
+def odds_scale(known: Any) -> Any:
+    """The n `known` answers share a question's probability, so this is 4 n + 2.
+
+    A triple is then likely if it gets a fair part of what each of them does.
+    """
+    return 4 * known + 2
 
 
 class Known:
@@ -35,12 +43,8 @@ class Known:
         return rows, self.answers[found]
 
     def scales(self, entities: Ids, relations: Ids) -> NDArray[np.float32]:
-        """Return what turns the embeddings' P(answer | question) into the odds of a triple.
-
-        The n known answers share that probability, so it is 4 n + 2: a triple is likely if it
-        gets a fair part of what each of them does.
-        """
-        return (4 * self._matching(entities, relations).counts + 2).astype(np.float32)
+        """Return what turns the embeddings' P(answer | question) into the odds of a triple."""
+        return np.asarray(odds_scale(self._matching(entities, relations).counts), np.float32)
 
     def _matching(self, entities: Ids, relations: Ids) -> Matches:
         asked = dict(enumerate(np.array([entities, relations], np.int64)))

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ruleweave import UserError
 from ruleweave.experiment import folder
+from ruleweave.experiment.exporting import Export, Signature, write_export
 from ruleweave.experiment.workflow import TaskRun
 from ruleweave.io.results import check_replaceable, write_csv
 from ruleweave_kg.facts.facts import Triple
@@ -124,8 +125,40 @@ class LinkRun(TaskRun):
             raise UserError(f"every answer to {question} is in the data.")
         return LinkAccount.of(self.model, Question(*found.loc[0, NAMES]), found.loc[0, "known"])
 
+    def export(self, out: str | PathLike[str], *, network_only: bool = False) -> Export:
+        """Write the embeddings and the training facts as a SavedModel, into a new folder.
+
+        Args:
+            out: The folder.
+            network_only: Whether to accept the loss of the rules that predict, if there are any.
+        """
+        if self.settings["train"]["use"] == "rules":
+            raise UserError(
+                "this run predicts by rules alone, which search the facts, and TensorFlow cannot. "
+                "Serve `run.predict`, or train with `train.use: embeddings`."
+            )
+
+        def write(into: Path) -> Sequence[Signature]:
+            from ruleweave_kg.link import serving
+
+            assert self.model.embeddings is not None
+            return serving.export(self.model.embeddings, self.model.facts, into)
+
+        return write_export(Path(out), write, self._lost(), network_only)
+
     def summarize(self) -> None:
         print_summary(self.metrics, self.path)
+
+    def _lost(self) -> str | None:
+        """Say what the embeddings lose without the rules, if those have any share."""
+        if self.model.rules is None or not self.model.shares.any():
+            return None
+        lost = "The export has the embeddings, but not the rules, which search the facts."
+        for split in ("test", "val"):
+            if mrr := self.metrics[split].get("link", {}).get("mrr"):
+                alone = self.metrics["alone"]["embeddings"][split]["link"]["mrr"]
+                return f"{lost} The {split} MRR is {alone:.3f} without them, and {mrr:.3f} with."
+        return lost
 
     @property
     def _folder(self) -> Path:

@@ -91,11 +91,18 @@ class Layout(Record):
                 states[:, self.units(place)] = field.states(self._column(graph, field))
         return states
 
+    def comparison(self, field: Field) -> s.Node:
+        """Return the checked formula of a `computed` field."""
+        (rule,) = typecheck(parse(field.name), self._alone).rules
+        return rule.formula
+
+    @property
+    def _alone(self) -> Schema:
+        return Schema(sets={self.table: self.data.sets[self.table]})
+
     def _column(self, graph: Graph, field: Field) -> Column:
         if not field.computed:
             return graph.column(self.table, field.name)
-        alone = Schema(sets={self.table: self.data.sets[self.table]})
-        (rule,) = typecheck(parse(field.name), alone).rules
-        rows = np.arange(len(graph.nodes[self.table]))
-        each_row = Bindings.start(dict.fromkeys(rule.formula.free_variables, rows), len(rows))
-        return Column("boolean", World(graph, alone, DEFAULT_LIMITS).truth(rule.formula, each_row))
+        formula, rows = self.comparison(field), np.arange(len(graph.nodes[self.table]))
+        each_row = Bindings.start(dict.fromkeys(formula.free_variables, rows), len(rows))
+        return Column("boolean", World(graph, self._alone, DEFAULT_LIMITS).truth(formula, each_row))

@@ -1,5 +1,6 @@
 """The model that a run saves: a machine, and the layout of the table that it reads."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
@@ -43,6 +44,12 @@ class TableRBM(keras.Model):
                 zip(layout.data.targets, layout.fields, strict=False)
             )
         }
+
+    def predict_tensors(self, tables: Mapping[str, Any]) -> dict[str, Tensor]:
+        """Do as `predict_graph` for the inputs of an export."""
+        from ruleweave_rbm.learning.serving import predict  # It imports TensorFlow.
+
+        return predict(self.rbm, self.layout, tables[self.layout.table])
 
     def fill(self, graph: Graph) -> dict[str, Column]:
         """Return a guess for each blank cell: the likeliest class, or the expected number.

@@ -1,0 +1,190 @@
+"""An export gives what `run.predict` does, or is refused with the reason."""
+
+import json
+import subprocess
+import sys
+
+import keras
+import numpy as np
+import pandas as pd
+import pytest
+import tensorflow as tf
+from click.testing import CliRunner
+
+import ruleweave as rw
+import ruleweave_keras as rk
+from ruleweave.cli import main
+from ruleweave.graph.features import encode, fit_encodings
+from ruleweave.plugins import installed
+from ruleweave_keras.exporting import predicting, saving
+
+ALONE = """
+import json, sys
+sys.modules.update(dict.fromkeys(["keras", "ruleweave", "ruleweave_keras", "pandas", "scipy"]))
+import tensorflow as tf
+
+model = tf.saved_model.load("1")
+
+def answer(signature, inputs):
+    specs = model.signatures[signature].structured_input_signature[1]
+    found = model.signatures[signature](**{k: tf.constant(v, specs[k].dtype) for k, v in inputs})
+    return {key: value.numpy().tolist() for key, value in found.items()}
+
+json.dump([answer(*request) for request in json.load(sys.stdin)], sys.stdout, default=bytes.decode)
+"""
+
+
+@pytest.fixture
+def unsaved(monkeypatch):
+    """Collect the traces of exports, and spare the time of writing them."""
+    traces = {}
+    monkeypatch.setattr(tf.saved_model, "save", lambda _, __, own, ___: traces.update(own))
+    return traces
+
+
+def call(trace, signature, raw, data):
+    found = trace(
+        **{port.name: tf.constant(raw(port, data), port.dtype) for port in signature.inputs}
+    )
+    return {key: value.numpy() for key, value in found.items()}
+
+
+def assert_same(found, table):
+    for name in table.columns.difference(["id", "source", "target", "topic_repaired"]):
+        values = pd.Series([v.decode() if isinstance(v, bytes) else v for v in found[name]])
+        assert values.dtype.kind == table[name].dtype.kind
+        if values.dtype.kind == "f":
+            np.testing.assert_allclose(values, table[name], rtol=1e-5, atol=1e-6)
+        else:
+            assert values.tolist() == table[name].tolist()
+
+
+@pytest.mark.slow
+def test_a_process_with_tensorflow_alone_gives_the_same(stored, new_data, raw, tmp_path):
+    run, data = rw.load(stored / "graph/run"), new_data("graph")
+    words = ["export", str(run.path), "--out", str(tmp_path / "1"), "--network-only"]
+    printed = " ".join(CliRunner().invoke(main, words, catch_exceptions=False).output.split())
+    assert "in cites_senders int64 [any] rows of 'paper', from 0" in printed
+    assert "may break the hard rule 'withdrawn'" in printed
+    export = rw.Export.model_validate_json((tmp_path / "1/assets.extra/ruleweave.json").read_text())
+    papers, cites = data["nodes"]["paper"]["path"], data["edges"]["cites"]["path"]
+    lone = [
+        {"nodes": {"paper": {"path": papers[:rows]}}, "edges": {"cites": {"path": cites[:0]}}}
+        for rows in (1, 0)
+    ]
+    inputs = [
+        {p.name: raw(p, e).tolist() for p in export.signatures[0].inputs} for e in (data, *lone)
+    ]
+    requests = [*(("serving_default", [*each.items()]) for each in inputs), ("classes", [])]
+    given = {"input": json.dumps(requests), "cwd": tmp_path, "text": True}
+    whole, one, none, classes = json.loads(
+        subprocess.check_output([sys.executable, "-c", ALONE], **given)
+    )
+    assert_same(whole, run.predict(data))
+    nodes = rw.read({"nodes": lone[0]["nodes"]}).nodes
+    assert_same(one, run.predict(rw.Graph(nodes, {"cites": rw.EdgeSet("paper", "paper", [], [])})))
+    assert none["topic"] == []
+    assert [classes["topic"][at] for at in np.argmax(whole["topic_probabilities"], 1)] == whole[
+        "topic"
+    ]
+
+
+@pytest.mark.parametrize("name", ["table", "wholes", "images", "rbm"])
+def test_each_kind_of_run_gives_the_same(name, stored, new_data, raw, unsaved, tmp_path):
+    run, data = rw.load(stored / name / "run"), new_data(name)
+    if "loan" in data["nodes"]:
+        loans = data["nodes"]["loan"]["path"]
+        loans.loc[:3, "Loan purpose"], loans.loc[:1, "income"] = ["boat", "CAFÉ", "N/A", ""], -1
+        if name == "table":  # This run's schema does not say that the column has words.
+            loans["insured"] = loans["insured"].map({"yes": 1, "no": 0})
+    signature = run.export(tmp_path / "out").signatures[0]
+    found = call(unsaved[signature.name], signature, raw, data)
+    assert_same(found, run.predict(data, tmp_path / "p.csv"))
+    if name == "wholes":
+        assert_same(found, pd.read_csv(tmp_path / "p.bond.csv"))
+
+
+def untrained(stack, weight=1.0):
+    """Return a model of some layers, and data with sparse features, weights and edge features."""
+    random = np.random.default_rng(0)
+    edges = pd.DataFrame(random.integers(0, 8, (20, 2)), columns=["source", "target"])
+    edges = edges.assign(w=weight * random.random(20), x=random.random(20))
+    table = {
+        "path": pd.DataFrame({"y": random.random(9)}),
+        "features": random.poisson(0.1, (9, 50)),
+    }
+    data = {"nodes": {"n": table}, "edges": {"e": {"path": edges, "weight": "w", "reverse": True}}}
+    schema = fit_encodings(rw.Schema.of(graph := rw.read(data), ["y"]), graph)
+    keras.utils.set_random_seed(0)
+    return rk.Predictor(rk.Network(stack, "tanh"), schema), data
+
+
+def test_every_layer_gives_the_same(raw, unsaved, tmp_path):
+    layers = [component.load() for _, component in installed().offers("layer")]
+    model, data = untrained([layer(4) for layer in layers])
+    wanted = model.predict_graph(encode(rw.read(data), model.schema))["n.y"][:, 0]
+    assert wanted.std() > 1e-3
+    for signature in predicting.export(model, model.schema, {}, tmp_path):
+        found = call(unsaved[signature.name], signature, raw, data)
+        np.testing.assert_allclose(found["y"], wanted, atol=1e-5)
+    assert [*unsaved] == ["serving_default", "sparse"]
+    with pytest.raises(tf.errors.InvalidArgumentError, match="weight is negative"):
+        call(unsaved["sparse"], signature, raw, untrained([], weight=-1)[1])
+
+
+@pytest.mark.parametrize(
+    ("work", "reason"),
+    [
+        (lambda rows: rows / len(rows), "does not run on data of unknown size"),
+        (lambda rows: tf.numpy_function(np.sin, [rows], tf.float32), "calls Python"),
+    ],
+)
+def test_what_a_saved_model_cannot_hold_is_refused(work, reason):
+    def function(feed):
+        return [
+            saving.Output("y", tf.ensure_shape(work(feed.take("x", "float32", "")), [None]), "")
+        ]
+
+    with pytest.raises(rw.UserError, match=reason):
+        saving.traced("f", function)
+
+
+def test_links_are_scored_and_found_as_the_embeddings_alone_do(stored, unsaved, tmp_path):
+    run = rw.load(stored / "link/run")
+    with pytest.raises(rw.UserError, match=r"not the rules.* MRR is 0\.\d+ without them"):
+        run.export(tmp_path / "out")
+    run.model.shares[:] = 0
+    assert run.export(tmp_path / "out").notes == ()
+    triples = [*run.facts.iloc[::6, :3].itertuples(False), ("old1", "parent", "nobody")]
+    names = dict(zip(["head", "relation", "tail"], map(tf.constant, zip(*triples)), strict=True))  # noqa: B905
+    scores = unsaved["serving_default"](**names)["score"]
+    np.testing.assert_allclose(scores, run.predict(triples)["score"].astype(float), atol=1e-6)
+    for asked, question in (("tail", "parent(middle1, ?)"), ("head", "parent(?, middle1)")):
+        given = {"head" if asked == "tail" else "tail": ["middle1", "nobody"]}
+        given = {k: tf.constant(v) for k, v in {**given, "relation": ["parent"] * 2}.items()}
+        found, wanted = unsaved[f"{asked}s"](**given, top=np.int64(3)), run.ask(question, 3)
+        assert [name.decode() for name in found[asked][0].numpy()] == wanted[asked].tolist()
+        np.testing.assert_allclose(found["score"], [wanted["score"], [np.nan] * 3], atol=1e-6)
+
+
+def test_the_loss_of_repair_needs_a_flag(stored, tmp_path):
+    done = CliRunner().invoke(main, ["export", str(stored / "graph/run"), "--out", f"{tmp_path}/a"])
+    assert done.exit_code == 2
+    assert "'withdrawn'" in done.output
+    assert "--network-only" in done.output
+    assert not any(tmp_path.iterdir())
+
+
+def test_an_export_is_whole_or_absent_and_replaces_nothing(stored, tmp_path, monkeypatch):
+    def full(module, folder, *_):
+        raise tf.errors.ResourceExhaustedError(None, None, f"{folder}; No space left on device")
+
+    run = rw.load(stored / "images/run")
+    (tmp_path / "mine.txt").write_text("mine")
+    for place in (tmp_path, tmp_path / "mine.txt"):
+        with pytest.raises(rw.UserError, match="replaces nothing"):
+            run.export(place)
+    monkeypatch.setattr(tf.saved_model, "save", full)
+    with pytest.raises(rw.UserError, match=r"cannot write here \(No space left on device\)"):
+        run.export(tmp_path / "out")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

@@ -1,0 +1,8 @@
+data:
+  nodes:
+    paper:
+      path: paper.csv
+  edges:
+    cites:
+      path: cites.csv
+      symmetric: true

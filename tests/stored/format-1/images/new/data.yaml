@@ -1,0 +1,6 @@
+data:
+  nodes:
+    picture:
+      path: picture.csv
+      features: pixels.npy
+  edges: {}
