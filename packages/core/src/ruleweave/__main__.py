@@ -4,11 +4,14 @@ import atexit
 import gc
 
 
-def main() -> None:
-    # Looking for garbage among the objects that TensorFlow's import makes, as they are made and
-    # again at exit, would take a third of a small run.
+def collect_rarely() -> None:
+    """Looking for garbage in what TensorFlow's import makes would take a third of a small run."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+
+
+def main() -> None:
+    collect_rarely()
     from ruleweave import cli
 
     cli.main(prog_name="ruleweave")

@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ruleweave import UserError
 from ruleweave.experiment.checkpoints import ACTIVE, Record
 from ruleweave.experiment.task import Score
+from ruleweave.workers import team
 
 
 @dataclass
@@ -80,10 +81,9 @@ class State:
 @contextmanager
 def resuming(state: State) -> Iterator[Callable[[], None]]:
     """Restore a training if it has a checkpoint, and yield a function to call after each epoch."""
-    if (store := ACTIVE.get()) is None:
-        yield lambda: None
-        return
-    with store.training() as record:
-        if record:
+    store = ACTIVE.get()
+    with store.training() if store else nullcontext() as saved:
+        # Other workers have no store, and need not see the chief's disk.
+        if record := team().chiefs_arrays(saved or {}):
             state.restore(record)
-        yield lambda: store.keep(state.record, state.standing.finished)
+        yield lambda: store.keep(state.record, state.standing.finished) if store else None

@@ -8,6 +8,7 @@ import keras
 from ruleweave.experiment.task import Fit, Job, Trial
 from ruleweave.graph.predictions import Predictions
 from ruleweave.logic.evidence import links_rows, weigh_rules
+from ruleweave.workers import team
 from ruleweave_keras import defaults
 from ruleweave_keras.fitting import Fitting
 from ruleweave_keras.mlp import mlp
@@ -42,7 +43,8 @@ def search(job: Job) -> Fit:
     searching = fixed is None and job.validate is not None and not defaults.unlabelled(job)
     witness = None if searching or baseline is None else _witness(job)
     evidence = weigh_rules(job.program, job.graph, witness, job.limits)
-    weights = {name: found.weight for name, found in evidence.items()}
+    # Unlike processors may round the witness's predictions differently.
+    weights = team().chiefs(lambda: {name: found.weight for name, found in evidence.items()})
     idle = fixed == 0 or (job.program.rules and not any(weights.values()))
     if job.regularizer and not (idle and trials):
         warmup = defaults.warmup(job, fitting.trainer.epochs) * fitting.trainer.steps

@@ -1,5 +1,6 @@
 """The steps of an epoch: from batches to new weights."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,10 +53,19 @@ class Stepper:
     weights: Sequence[keras.Variable]
     optimizer: keras.Optimizer
 
+    @classmethod
+    def steps(cls, batches: int) -> int:
+        """Return how often the optimizer is applied in an epoch of so many batches."""
+        return batches
+
     def epoch(self, rng: np.random.Generator) -> dict[str, float]:
         """Take a step on each batch, in a new order, and return the mean of each term."""
+        steps = []
         try:
-            steps = [*self._epoch(rng)]
+            for step in self._steps(rng):
+                steps.append({name: float(value) for name, value in step.items()})
+                if not math.isfinite(sum(steps[-1].values())):
+                    return steps[-1]  # After it every term is NaN, and none could be blamed.
         except (tf.errors.InvalidArgumentError, tf.errors.UnimplementedError) as error:
             if "xla" not in error.message.lower():
                 raise
@@ -63,17 +73,26 @@ class Stepper:
                 "XLA cannot compile a layer of this model. Its author can set "
                 "`self.supports_jit = False` in its constructor. `--debug` shows the cause."
             ) from error
-        return {name: sum(float(step[name]) for step in steps) / len(steps) for name in steps[0]}
+        return {name: sum(step[name] for step in steps) / len(steps) for name in steps[0]}
+
+    def _steps(self, rng: np.random.Generator) -> Iterator[Mapping[str, Any]]:
+        return self._updates(rng, range(len(self.batches)))
 
     @cached_property
-    def _epoch(self) -> Callable[[np.random.Generator], Iterator[Mapping[str, Tensor]]]:
+    def _updates(self) -> Callable[[np.random.Generator, range], Iterator[Any]]:
+        """Calls `_update`, compiled, on the batches at some places of an epoch's order."""
         if isinstance(stream := self.batches, Stream):
             step = compiled_by_shape(self._update, self.layers)
-            return lambda rng: map(step, stream.epoch(rng, range(len(stream))))
+            return lambda rng, places: map(step, stream.epoch(rng, places))
         steps = compiled(self._update, stream, self.layers)
-        return lambda rng: (steps[number]() for number in rng.permutation(len(steps)))
+        return lambda rng, places: (steps[at]() for at in rng.permutation(len(steps))[places])
 
-    def _update(self, batch: Any) -> Mapping[str, Tensor]:
+    def _update(self, batch: Any) -> Any:
+        terms, gradients = self._gradients(batch)
+        self.optimizer.apply(gradients, self.weights)
+        return terms
+
+    def _gradients(self, batch: Any) -> tuple[Mapping[str, Tensor], list[Any]]:
         with tf.GradientTape() as tape:
             terms = self.objective(batch)
             loss = sum(terms.values())
@@ -82,5 +101,4 @@ class Stepper:
         gradients = tape.gradient(loss, sources, unconnected_gradients="zero")
         if not getattr(self.optimizer, "takes_rows", False):
             gradients = [*map(tf.convert_to_tensor, gradients)]
-        self.optimizer.apply(gradients, self.weights)
-        return terms
+        return terms, gradients

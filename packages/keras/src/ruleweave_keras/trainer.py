@@ -11,11 +11,13 @@ import numpy as np
 
 from ruleweave import UserError
 from ruleweave.experiment.task import Score
+from ruleweave.workers import team
 from ruleweave_keras.blame import named, unsound
 from ruleweave_keras.checkpoints import Standing, State, resuming
 from ruleweave_keras.options import EPOCHS, LEARNING_RATE, TrainOptions
 from ruleweave_keras.progress import progress_bar
-from ruleweave_keras.stepping import Objective, Stepper, Stream
+from ruleweave_keras.sharing import stepper_for
+from ruleweave_keras.stepping import Objective, Stream
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Trainer:
     The step is compiled once, and `reset` brings back the first weights and random state, so
     several trainings can be compared from one start. `optimizer` is called with the step size.
     One that sets `takes_rows` gets the gradient of a gather as rows, not as a whole table.
+    Among several workers, each step takes a batch on each, and the chief alone validates.
     """
 
     def __init__(
@@ -44,13 +47,14 @@ class Trainer:
         optimizer: Callable[[Any], keras.Optimizer] = keras.optimizers.Adam,
     ) -> None:
         self.layers, self.batches, self.options = layers, batches, options
-        self.epochs, self.steps = options.epochs or EPOCHS, len(batches)
+        stepper = stepper_for(batches)
+        self.epochs, self.steps = options.epochs or EPOCHS, stepper.steps(len(batches))
         self._objective = objective
         self.weights = [weight for layer in layers for weight in layer.trainable_variables]
         self.state = [variable for layer in layers for variable in layer.variables]
         self.optimizer = optimizer(_step_size(options, self.epochs * self.steps))
         self.optimizer.build(self.weights)
-        self._stepper = Stepper(layers, objective, batches, self.weights, self.optimizer)
+        self._stepper = stepper(layers, objective, batches, self.weights, self.optimizer)
         self._start = Snapshot([*self.state, *self.optimizer.variables])
         self._order = np.random.default_rng(options.seed)
 
@@ -97,7 +101,7 @@ class Trainer:
         for name, value in self._finite(self.epoch(), now.epoch).items():
             terms[name.partition("/")[0]] += value
         if validate:
-            score = Score(*map(float, validate()))
+            score = Score(*map(float, team().chiefs(validate)))
             terms["validation"] = score.quality
             if now.score is None or _rank(score) > _rank(now.score):
                 now.best, now.score = now.epoch, score

@@ -23,17 +23,18 @@ _SHARES = {"accuracy", "average_precision", "macro_f1", "roc_auc"}
 @overrides_option
 @click.option("--force", is_flag=True, help="Replace an earlier run in that folder.")
 @click.option("--resume", is_flag=True, help="Go on with an unfinished run, if there is one.")
-def command(
-    experiment: Path, out: Path, overrides: tuple[str, ...], force: bool, resume: bool
-) -> None:
+@click.option(
+    "--workers", default=1, metavar="N", help="Share the batches among N processes of this machine."
+)
+def command(experiment: Path, out: Path, **choices: Any) -> None:
     """Train on the data and rules of EXPERIMENT, evaluate, and write a run folder."""
     try:
-        run = rw.run(experiment, out, overrides=overrides, force=force, resume=resume)
+        run = rw.run(experiment, out, **choices)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     if isinstance(run, rw.Run):
         summarize(run)
-    else:
+    elif run:  # In a cluster, only the chief has results.
         run.summarize()
 
 

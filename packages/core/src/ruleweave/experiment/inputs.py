@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ruleweave.errors import UserError
 from ruleweave.experiment.document import Document
 from ruleweave.experiment.fingerprint import fingerprint
 from ruleweave.graph.graph import Graph

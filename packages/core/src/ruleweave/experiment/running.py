@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -14,13 +15,15 @@ from ruleweave.experiment import folder
 from ruleweave.experiment.destination import claimed
 from ruleweave.experiment.document import Document
 from ruleweave.experiment.experiment import Experiment, load_experiment
-from ruleweave.experiment.inputs import Inputs, resolved_inputs, written_inputs
+from ruleweave.experiment.inputs import Inputs, common_inputs, resolved_inputs, written_inputs
 from ruleweave.experiment.resolved import resolved
 from ruleweave.experiment.runs import Run, load
 from ruleweave.experiment.tables import prediction_tables, table_paths, write_tables
 from ruleweave.experiment.training import train
 from ruleweave.experiment.workflow import TaskRun, Workflow, workflow_of
 from ruleweave.logic.symbols import lean_schema
+from ruleweave.workers import joined
+from ruleweave.workers.launcher import launch
 
 _Write = Callable[[Path], None]
 
@@ -32,6 +35,7 @@ def run(
     overrides: Iterable[str] = (),
     force: bool = False,
     resume: bool = False,
+    workers: int = 1,
 ) -> Run | Any:
     """Train a model with an experiment's rules, evaluate it, and write a run folder.
 
@@ -42,24 +46,40 @@ def run(
         force: Whether to replace an earlier run at `out`, finished or not.
         resume: Whether to go on from the checkpoints of an unfinished run. With none, it starts
             one; if the same run is finished, it is opened.
+        workers: How many processes of this machine share the batches. Under `TF_CONFIG`, the call
+            joins that cluster instead, in which the chief alone writes.
 
     Returns:
         A `Run` or, from a task with its own `data:` block, such as `link`, that task's kind of run.
+        On a worker other than the chief, `None`.
 
     Raises:
         UserError: For a mistake in the settings, rules or data, before any training.
     """
-    if out is None:
-        if resume:
-            raise UserError("`resume=True` needs `out`, beside which the checkpoints are kept.")
-        return _planned(Document.of(experiment).overriding(overrides), None).train()[0]
-    with claimed(path := Path(out), force, resume) as destination:
+    path, overrides = None if out is None else Path(out), [*overrides]
+    if resume and not path:
+        raise UserError("`resume=True` needs `out`, beside which the checkpoints are kept.")
+    if workers != 1:
+        if not path:
+            raise UserError("`workers` needs `out`, through which the chief hands the run back.")
+        if not resume:  # These mistakes need not wait for the workers to start.
+            folder.check_destination(path, force)
+        Document.of(experiment).overriding(overrides)
+        choices = {"overrides": overrides, "force": force, "resume": resume}
+        launch(workers, {"experiment": experiment, "out": path, **choices})
+        return load(path)
+    with (
+        joined() as team,
+        claimed(path, force, resume) if path and team.is_chief else nullcontext() as destination,
+    ):
         plan = _planned(Document.of(experiment).overriding(overrides), path)
-        if not destination.begin(plan.inputs()):
-            return load(path)
+        inputs = common_inputs(team, plan.inputs()) if path or team.size > 1 else {}
+        if not team.chiefs(lambda: destination is None or destination.begin(inputs)):
+            return load(destination.out) if destination else None
         finished, write = plan.train()
-        destination.write(write)
-    return finished
+        if destination:
+            destination.write(write)
+    return finished if team.is_chief else None
 
 
 class _Plan(NamedTuple):

@@ -93,7 +93,7 @@ class Training:
         if not callable(val) and val is not None and len(val):
             judge = by_rank(checked_triples(val, *self.sizes), self.triples, *self.sizes)
         validate = (lambda: judge(self._encoded())) if judge else None
-        history = self.trainer.train(validate, warmup=WARMUP // self.batches.steps, title=title)
+        history = self.trainer.train(validate, warmup=WARMUP // self.trainer.steps, title=title)
         self._encoded()
         return history
 

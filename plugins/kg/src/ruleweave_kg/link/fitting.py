@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from ruleweave import UserError
 from ruleweave.experiment.task import Trial
+from ruleweave.workers import team
 from ruleweave_kg.link.constraints import Constraint
 from ruleweave_kg.link.experiment import LinkExperiment
 from ruleweave_kg.link.learning import Learning
@@ -58,7 +59,7 @@ def fit(experiment: LinkExperiment) -> Fit:
 
     def candidate(strength: float, given: bool) -> Candidate:
         model, quality = fit_mix(learning.model(strength, given), val, known)
-        return Candidate(strength, given, model, quality, model)
+        return Candidate(strength, given, model, team().chiefs(lambda: quality), model)
 
     baseline = candidate(0.0, False)
     regularizer = experiment.regularizer if experiment.options.use != "rules" else None

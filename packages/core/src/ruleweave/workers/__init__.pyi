@@ -1,0 +1,3 @@
+from .teams import Team as Team
+from .teams import joined as joined
+from .teams import team as team
