@@ -77,3 +77,11 @@ def test_the_settings_of_a_newer_run_are_not_repeated(name, tmp_path):
     settings.write_text(settings.read_text().replace("format: 1", "format: 99"))
     with pytest.raises(rw.UserError, match="format 99, from a newer ruleweave"):
         rw.run(settings)
+
+
+def test_a_model_that_does_not_load_names_the_newer_plugin_that_wrote_it(tmp_path):
+    settings = shutil.copytree(STORED / "format-1/graph/run", tmp_path / "a") / "experiment.yaml"
+    text = settings.read_text().replace("ruleweave-gnn: 0.1.0+src", "ruleweave-gnn: 99.0.0")
+    settings.write_text(text.replace("layer/gcn", "layer/future"))
+    with pytest.raises(rw.UserError, match=r"written by ruleweave-gnn 99\.0\.0, and .* Upgrade"):
+        rw.load(settings.parent).predict(STORED / "format-1/graph/new/data.yaml")

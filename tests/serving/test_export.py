@@ -15,8 +15,13 @@ import ruleweave as rw
 import ruleweave_keras as rk
 from ruleweave.cli import main
 from ruleweave.graph.features import encode, fit_encodings
+from ruleweave.graph.transforms import subgraph
 from ruleweave.plugins import installed
+from ruleweave_gnn import SAGE
 from ruleweave_keras.exporting import predicting, saving
+from ruleweave_rbm.learning.fields import Field
+from ruleweave_rbm.learning.layout import Layout
+from ruleweave_rbm.learning.table import TableRBM
 
 ALONE = """
 import json, sys
@@ -102,6 +107,8 @@ def test_each_kind_of_run_gives_the_same(name, stored, new_data, raw, unsaved, t
     assert_same(found, run.predict(data, tmp_path / "p.csv"))
     if name == "wholes":
         assert_same(found, pd.read_csv(tmp_path / "p.bond.csv"))
+    empty = {p.name: tf.zeros([size or 0 for size in p.shape], p.dtype) for p in signature.inputs}
+    assert not any(map(len, unsaved[signature.name](**empty).values()))
 
 
 def untrained(stack, weight=1.0):
@@ -130,6 +137,40 @@ def test_every_layer_gives_the_same(raw, unsaved, tmp_path):
     assert [*unsaved] == ["serving_default", "sparse"]
     with pytest.raises(tf.errors.InvalidArgumentError, match="weight is negative"):
         call(unsaved["sparse"], signature, raw, untrained([], weight=-1)[1])
+
+    graph = subgraph(rw.read(data), {"n": np.arange(9) == 8})
+    assert (len(graph.nodes["n"]), len(graph.edges["e"])) == (1, 0)
+    node, edges = data["nodes"]["n"], data["edges"]["e"]
+    node["path"], node["features"], edges["path"] = (
+        node["path"][8:],
+        node["features"][8:],
+        edges["path"][:0],
+    )
+    wanted = model.predict_graph(encode(graph, model.schema))["n.y"][:, 0]
+    np.testing.assert_allclose(
+        call(unsaved["sparse"], signature, raw, data)["y"], wanted, atol=1e-5
+    )
+
+
+def test_a_layer_that_takes_negative_weights_still_does(raw, unsaved, tmp_path):
+    model, data = untrained([SAGE(1)], weight=-1)
+    wanted = model.predict_graph(encode(rw.read(data), model.schema))["n.y"][:, 0]
+    signature, _ = predicting.export(model, model.schema, {}, tmp_path)
+    np.testing.assert_allclose(
+        call(unsaved[signature.name], signature, raw, data)["y"], wanted, atol=1e-5
+    )
+
+
+def test_a_machine_that_compares_two_columns_of_classes_is_refused(tmp_path):
+    table = pd.DataFrame({"a": ["x", "y"], "b": ["y", "y"], "same": [False, True]})
+    schema = rw.Schema.of(rw.read({"nodes": {"row": table}}), ["same"])
+    fields = (
+        Field(name="same", kind="boolean"),
+        Field(name="a(X) = b(X)", kind="boolean", computed=True),
+    )
+    model = TableRBM(Layout(table="row", fields=fields, data=schema), hidden=1)
+    with pytest.raises(rw.UserError, match="classes only with a constant"):
+        predicting.export(model, schema, {}, tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 import ruleweave as rw
 import ruleweave_keras as rk
-from ruleweave.experiment.exporting import Port, as_read
+from ruleweave.experiment.exporting import Port
 from ruleweave.graph.features import encode, fit_encodings
 from ruleweave.names import label_key
 from ruleweave_keras.exporting.cells import Table
@@ -84,9 +84,9 @@ def served(raw):
                 port = Port(name=name, dtype=dtype, shape=(), holds=holds, **about)
                 return tf.constant(changed.get(name, raw(port, data)), dtype)
 
-        missing = as_read(schema, {"missing": data.get("missing", ())})[1]
+        missing = data.get("missing", ())
         read = filter(schema.reads, schema.sets)
-        return inputs_of({n: Table(Given(), schema, n, missing[n], sparse) for n in read}, schema)
+        return inputs_of({n: Table(Given(), schema, n, missing, sparse) for n in read}, schema)
 
     return inputs
 

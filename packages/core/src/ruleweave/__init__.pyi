@@ -3,9 +3,11 @@ from . import energy as energy
 from . import logic as logic
 from . import plugins as plugins
 from . import problems as problems
+from . import workers as workers
 from .errors import UserError as UserError
 from .experiment.checking import Check as Check
 from .experiment.checking import check as check
+from .experiment.exporting import Export as Export
 from .experiment.resuming import resumable as resumable
 from .experiment.running import run as run
 from .experiment.runs import Run as Run

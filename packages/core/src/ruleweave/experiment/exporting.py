@@ -85,13 +85,13 @@ def write_export(
 
 def as_read(schema: Schema, data: Mapping[str, Any]) -> tuple[Schema, dict[str, list[str]]]:
     """Return a schema as its `data:` block read it, and each set's markers of a blank."""
-    listed = data.get("format") == "tables"
-    tables = {**data["nodes"], **data["edges"]} if listed else {}
-    sets, missing = {}, {}
+    if data.get("format") != "tables":
+        return schema, {}
+    tables, sets, missing = {**data["nodes"], **data["edges"]}, {}, {}
     for name, rows in schema.sets.items():
-        own = tables.get(name, {})
-        sets[name] = rows.model_copy(update={"symmetric": own.get("symmetric", rows.symmetric)})
-        missing[name] = [*data.get("missing", ()), *own.get("missing", ())]
+        # The first schemas of format 1 do not say what is symmetric.
+        sets[name] = rows.model_copy(update={"symmetric": tables[name].get("symmetric", False)})
+        missing[name] = [*data["missing"], *tables[name]["missing"]]
     return schema.model_copy(update={"sets": sets}), missing
 
 

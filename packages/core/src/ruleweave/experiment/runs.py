@@ -1,7 +1,6 @@
 """A finished run, in memory or read back from its folder."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -18,7 +17,7 @@ from ruleweave.experiment.document import Document
 from ruleweave.experiment.experiment import load_experiment
 from ruleweave.experiment.exporting import Export
 from ruleweave.experiment.fingerprint import fingerprint
-from ruleweave.experiment.options import FORMAT, Provenance, newer_format
+from ruleweave.experiment.options import Provenance
 from ruleweave.experiment.sources import read_new
 from ruleweave.experiment.tables import (
     prediction_tables,
@@ -28,6 +27,7 @@ from ruleweave.experiment.tables import (
     write_tables,
 )
 from ruleweave.experiment.task import Model
+from ruleweave.experiment.versions import naming_newer_plugins, refuse_newer
 from ruleweave.explain import Explanation, explain, find_subject
 from ruleweave.files import read_text
 from ruleweave.graph.features import encode
@@ -90,9 +90,10 @@ class Run:
         """The trained model. It is loaded on first use, with the plugins that it needs."""
         if self._model is None:
             assert self.path is not None
-            loaded = needed_components(self.path, self.settings)
-            task = loaded.pop("task").load()
-            self._model = task.load(self.path / folder.MODEL, [*loaded.values()])
+            with naming_newer_plugins(self.settings):
+                loaded = needed_components(self.path, self.settings)
+                task = loaded.pop("task").load()
+                self._model = task.load(self.path / folder.MODEL, [*loaded.values()])
         return self._model
 
     def predict(
@@ -212,7 +213,7 @@ def needed_components(path: Path, settings: Mapping[str, Any]) -> dict[str, Comp
 
 def load(path: str | PathLike[str]) -> Run | Any:
     """Open a run folder. TensorFlow is imported only when the model is used."""
-    _refuse_newer(path := Path(path))
+    refuse_newer(path := Path(path))
     for name in (folder.SETTINGS, folder.SCHEMA, folder.METRICS):
         if not (path / name).is_file():
             inner = f" Did you mean {path / 'run'}?" if (path / "run" / name).is_file() else ""
@@ -230,14 +231,6 @@ def load(path: str | PathLike[str]) -> Run | Any:
             f"{path} is damaged: its settings, schema or metrics do not read."
         ) from error
     return Run(path, settings, schema, metrics)
-
-
-def _refuse_newer(path: Path) -> None:
-    """Look for the version in the bare text, as a newer release may have changed all else."""
-    text = read_text(file) if (file := path / folder.SETTINGS).is_file() else ""
-    stated = re.search(r"^ruleweave:.*?\bformat: *(\d{1,9})", text, re.MULTILINE | re.DOTALL)
-    if stated and int(stated[1]) > FORMAT:
-        raise UserError(f"{path} {newer_format(int(stated[1]))}.")
 
 
 def _data_settings(path: Path) -> Document:

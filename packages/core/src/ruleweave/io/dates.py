@@ -1,7 +1,10 @@
 """Dates as people write them, read as days since 1970."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -28,6 +31,8 @@ _ORDERS = {"day-first": ("%d %m %Y", "%d %m %y"), "month-first": ("%m %d %Y", "%
 
 def date_readings(text: Text, order: str | None) -> list[NDArray[np.float64]]:
     """Read the cells in each order of day and month, or the chosen one. A non-date becomes NaN."""
+    with suppress(pa.ArrowInvalid):  # Arrow reads 2024-01-31 alone, and far faster.
+        return [np.array(text.cast(pa.date32()).cast(pa.int32()), np.float64)]
     parts = pc.extract_regex(text, rf"^(?P<day>{_DAY}|\d{{8}})(?:T|,? +)?(?P<time>{_TIME}|)$")
     day, time = parts.flatten()
     day = pc.replace_substring_regex(day, "[-/., ]+", " ")
