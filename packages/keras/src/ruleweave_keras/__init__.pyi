@@ -20,11 +20,13 @@ from .primitives import dense as dense
 from .primitives import dropout as dropout
 from .primitives import edges as edges
 from .primitives import gather as gather
+from .primitives import is_block as is_block
 from .primitives import looped as looped
 from .primitives import normalized as normalized
 from .primitives import pool as pool
 from .primitives import project as project
 from .primitives import propagate as propagate
+from .primitives import receiving as receiving
 from .primitives import softmax as softmax
 from .readout import Readout as Readout
 from .regularizer import Regularizer as Regularizer

@@ -11,6 +11,10 @@ from tensorflow.python.eager.wrap_function import WrappedFunction
 _MOST_SIZES = 3
 
 
+class Varied(dict[str, Any]):
+    """A batch whose arrays differ in length from step to step, and so do not suit XLA."""
+
+
 def compiled(
     function: Callable[[Any], Any], batches: Sequence[Any], layers: Sequence[keras.layers.Layer]
 ) -> list[Callable[[], Any]]:
@@ -45,13 +49,15 @@ def compiled_by_shape(
         tensors = [*map(tf.convert_to_tensor, tf.nest.flatten(batch))]
         # The trace outlives this call, so it is given the batch's structure without its values.
         layout = tf.nest.map_structure(lambda _: None, batch)
-        key = repr(layout), *((tuple(each.shape), each.dtype) for each in tensors)
+        free = isinstance(batch, Varied)
+        shapes = [(None, *each.shape[1:]) if free else tuple(each.shape) for each in tensors]
+        key = repr(layout), *zip(shapes, (each.dtype for each in tensors), strict=True)
         if key not in traces:
             traces[key] = tf.function(
                 lambda *flat: function(tf.nest.pack_sequence_as(layout, flat)),
-                jit_compile=_suit_xla(layers),
+                jit_compile=not free and _suit_xla(layers),
                 autograph=False,
-            ).get_concrete_function(*tensors)
+            ).get_concrete_function(*(tf.TensorSpec(*each) for each in key[1:]))
         return traces[key]._call_flat(tensors, traces[key].captured_inputs)
 
     return call

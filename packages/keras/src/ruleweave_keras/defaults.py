@@ -1,5 +1,7 @@
 """Settings that follow from the data: how many labels it has, and what its features are like."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ruleweave.experiment.task import Job
@@ -7,6 +9,7 @@ from ruleweave_keras.options import EPOCHS, TrainOptions
 
 STRENGTHS = (0.5, 1.0, 2.0)
 """The strengths of the rules that validation rows choose among, beside zero."""
+SAMPLED_ROWS, _SAMPLED_STEPS, _FEWEST_SAMPLED_EPOCHS = 1024, 1000, 3
 _STEPS, _FEWEST_EPOCHS, _SMALL_TABLE = 2000, 10, 1000
 
 
@@ -35,13 +38,26 @@ def by_rows(job: Job) -> bool:
 
 def training(job: Job, batches: int) -> TrainOptions:
     """Return the job's `train:` block, with what follows from the model and the data filled in."""
-    options: TrainOptions = job.options
+    options: TrainOptions = job.options.filled(**getattr(job.model.options, "training", {}))
     if by_rows(job):
         epochs = int(np.clip(-(-_STEPS // batches), _FEWEST_EPOCHS, EPOCHS))
         # Small batches are noisy, so the last steps must be short.
         options = options.filled(epochs=epochs, learning_rate=0.004, schedule="cosine")
     options = options.filled(learning_rate=getattr(job.model.options, "learning_rate", None))
     return options.filled(weight_decay=0.0 if has_images(job) else weight_decay(job))
+
+
+def sampled_rows(job: Job) -> int | None:
+    """Return the labelled rows in one step of a sampled graph, or `None` for all."""
+    given = "batch_size" in job.options.model_fields_set
+    return job.options.batch_size if given else SAMPLED_ROWS
+
+
+def sampled_training(job: Job, steps: int) -> TrainOptions:
+    """Return the same for a sampled graph, whose epoch has `steps`."""
+    epochs = int(np.clip(-(-_SAMPLED_STEPS // steps), _FEWEST_SAMPLED_EPOCHS, EPOCHS))
+    options = job.options.filled(epochs=epochs, schedule="cosine" if steps > 1 else None)
+    return training(replace(job, options=options), steps)
 
 
 def strength(job: Job) -> float:

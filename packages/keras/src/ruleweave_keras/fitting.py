@@ -7,12 +7,15 @@ from typing import Any
 import keras
 import numpy as np
 from keras import ops
+from numpy.typing import NDArray
 
 from ruleweave import Graph
 from ruleweave.experiment.task import Job, Score, Trial
+from ruleweave.graph.schema import Target
 from ruleweave.logic import align
 from ruleweave_keras import defaults
 from ruleweave_keras.batches import batches
+from ruleweave_keras.collection import Pieces, is_collection
 from ruleweave_keras.compiling import compiled
 from ruleweave_keras.network import Network
 from ruleweave_keras.padding import padded
@@ -28,31 +31,14 @@ class Fitting:
 
     def __init__(self, job: Job, model: Predictor) -> None:
         self.job, self.model = job, model
-        self.graphs = batches(job)
-        self.options = defaults.training(job, len(self.graphs))
-        arrays = [self._batch(graph) for graph in self.graphs]
-        _build(model, arrays[0]["inputs"])
-        # A regularizer would take spare rows for real ones, and so would a batch's statistics.
-        counts_rows = job.regularizer or any(
-            isinstance(layer, keras.layers.BatchNormalization) for layer in model._flatten_layers()
-        )
-        even = padded(arrays) if len(arrays) > 1 and not counts_rows else None
-        self.batches = _tensors(even or arrays)
-        whole = self.graphs[0] is job.evaluated
-        inputs = self.batches[0]["inputs"] if whole else _tensors(model.inputs_of(job.evaluated))
-        self._inputs = inputs
         self.regularizer: Regularizer | None = None
-        self._trained = False
+        self._trained, model.limits = False, job.limits
+        self._prepare()
         self.trainer = Trainer([model], self._terms, self.batches, self.options)
 
     def use(self, regularizer: Regularizer, weights: Mapping[str, float]) -> None:
         """Add a regularizer to every later training. The model's predictions are its baseline."""
-        grounded = []
-        for graph in self.graphs:
-            baseline = self.model.predict_graph(graph) if self._trained else None
-            grounded.append(regularizer.ground(self._for_rules(graph), weights, baseline))
-        for batch, arrays in zip(self.batches, align(grounded), strict=True):
-            batch["rules"] = _tensors(arrays)
+        self._ground(regularizer, weights)
         self.trainer.reset()
         self.regularizer = regularizer
         self.trainer = Trainer([self.model, regularizer], self._terms, self.batches, self.options)
@@ -61,26 +47,55 @@ class Fitting:
         """Train from the first weights, or from those of another new model of the same kind."""
         self.trainer.reset()
         if start:
-            _build(start, self.batches[0]["inputs"])
+            build(start, start.example(self.job.graph))
             self.model.set_weights(start.get_weights())
         if self.regularizer:
             self.regularizer.strength.assign(strength)
         warmup = self.regularizer.warmup if self.regularizer else 0
         history = self.trainer.train(
             self._validate if self.job.validate else None,
-            warmup=warmup // len(self.batches),
+            warmup=warmup // self.trainer.steps,
             title=title,
         )
         self._trained = True
         return Trial(strength, history.curves, history.epoch, history.score)
 
+    def _prepare(self) -> None:
+        """Set `batches` and `options`, and build the model."""
+        job, model = self.job, self.model
+        self.graphs = batches(job)
+        self.options = defaults.training(job, len(self.graphs))
+        arrays = [self._batch(graph) for graph in self.graphs]
+        build(model, arrays[0]["inputs"])
+        # A regularizer would take spare rows for real ones, and so would a batch's statistics.
+        counts_rows = job.regularizer or any(
+            isinstance(layer, keras.layers.BatchNormalization) for layer in model._flatten_layers()
+        )
+        even = padded(arrays) if len(arrays) > 1 and not counts_rows else None
+        self.batches: Any = _tensors(even or arrays)
+
+    def _ground(self, regularizer: Regularizer, weights: Mapping[str, float]) -> None:
+        grounded = []
+        for graph in self.graphs:
+            baseline = self.model.predict_graph(graph) if self._trained else None
+            grounded.append(regularizer.ground(self._for_rules(graph), weights, baseline))
+        for batch, arrays in zip(self.batches, align(grounded), strict=True):
+            batch["rules"] = _tensors(arrays)
+
     @cached_property
     def _predict(self) -> Callable[[], Mapping[str, Tensor]]:
-        return compiled(self.model, [self._inputs], [self.model])[0]
+        graph, model = self.job.evaluated, self.model
+        if self.graphs[0] is graph:
+            return compiled(model, [self.batches[0]["inputs"]], [model])[0]
+        if not is_collection(graph):
+            return compiled(model, [_tensors(model.inputs_of(graph))], [model])[0]
+        pieces = Pieces(graph, model.schema, getattr(self.job.validate, "rows", None))
+        calls = compiled(model, [_tensors(model.inputs_of(g)) for g in pieces.graphs], [model])
+        return lambda: pieces.joined(call() for call in calls)
 
     def _validate(self) -> Score:
         assert self.job.validate is not None
-        return self.job.validate({key: value.numpy() for key, value in self._predict().items()})
+        return self.job.validate({key: np.asarray(each) for key, each in self._predict().items()})
 
     def _for_rules(self, graph: Graph) -> Graph:
         """Hide the labels of a batch of rows: a guard would take its few for the class shares."""
@@ -95,23 +110,24 @@ class Fitting:
         labels = {}
         for target in self.model.schema.targets:
             column = graph.column(target.set, target.name)
-            rows = np.flatnonzero(~column.blank).astype(np.int32)
-            if target.kind == "number":
-                known = ((column.values[rows] - target.center) / target.spread).astype(np.float32)
-            else:
-                known = column.values[rows].astype(np.int32)
-            labels[target.key] = rows, known, np.ones(len(rows), np.float32) / max(len(rows), 1)
+            rows = np.flatnonzero(~column.blank)
+            labels[target.key] = as_labels(target, rows, column.values[rows])
         return {"inputs": self.model.inputs_of(graph), "labels": labels}
 
-    def _terms(self, batch: Mapping[str, Any]) -> dict[str, Tensor]:
+    def _logits(self, batch: Mapping[str, Any]) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+        """Return the raw outputs that labels index, and those that rules do."""
         logits = self.model.logits(batch["inputs"], training=True)
+        return logits, logits
+
+    def _terms(self, batch: Mapping[str, Any]) -> dict[str, Tensor]:
+        logits, ruled = self._logits(batch)
         losses = (
             ops.sum(shares * _losses(gather(logits[key], rows), known))
             for key, (rows, known, shares) in batch["labels"].items()
         )
         terms = {"labels": sum(losses), "decay": self._decay()}
         if self.regularizer:
-            predictions = self.model.activate(logits)
+            predictions = self.model.activate(ruled)
             terms |= self.regularizer.terms(predictions, batch["rules"], training=True)
         return terms
 
@@ -123,10 +139,19 @@ class Fitting:
         return rate / 2 * sum(squares, ops.zeros(())) + sum(network.losses)
 
 
-def _build(model: Predictor, inputs: Mapping[str, Any]) -> None:
+def build(model: Predictor, inputs: Mapping[str, Any]) -> None:
     model.build(keras.tree.map_structure(lambda array: tuple(array.shape), inputs))
     if not model.network.weights:  # A layer with no `build` makes them when it is called.
         model(_tensors(inputs))
+
+
+def as_labels(target: Target, rows: NDArray[Any], values: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+    """Return some rows of the outputs, what they should be, and each one's share of the loss."""
+    if target.kind == "number":
+        known = ((values - target.center) / target.spread).astype(np.float32)
+    else:
+        known = values.astype(np.int32)
+    return rows.astype(np.int32), known, np.ones(len(rows), np.float32) / max(len(rows), 1)
 
 
 def _losses(logits: Tensor, labels: Tensor) -> Tensor:

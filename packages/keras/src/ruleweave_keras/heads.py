@@ -13,7 +13,10 @@ from ruleweave import Graph
 from ruleweave.graph.transforms import node_rows
 from ruleweave_keras.primitives import gather
 from ruleweave_keras.readout import Readout
-from ruleweave_keras.tensors import GraphTensors, Tensor, graph_tensors
+from ruleweave_keras.tensors import GraphTensors, Tensor, flat_features, graph_tensors
+
+ENDS = ("nodes", "senders", "receivers")
+"""The arrays of a subject that index nodes."""
 
 
 def subject(graph: Graph, name: str) -> dict[str, NDArray[Any]]:
@@ -29,6 +32,23 @@ def subject(graph: Graph, name: str) -> dict[str, NDArray[Any]]:
         "senders": places[edges.source][edges.senders],
         "receivers": places[edges.target][edges.receivers],
         "features": sparse.csr_array(edges.features).toarray(),
+    }
+
+
+def subject_rows(
+    graph: Graph, name: str, rows: NDArray[np.int64], places: Mapping[str, NDArray[np.int32]]
+) -> tuple[NDArray[np.int32], dict[str, NDArray[Any]]]:
+    """Return the nodes that some rows of a set read, and a `subject` whose `ENDS` index those."""
+    order = np.arange(len(rows), dtype=np.int32)
+    if name in graph.nodes:
+        return places[name][rows], {"nodes": order}
+    edges = graph.edges[name]
+    ends = places[edges.source][edges.senders[rows]], places[edges.target][edges.receivers[rows]]
+    features = sparse.csr_array(flat_features(edges)[rows]).toarray()
+    return np.append(*ends), {
+        "senders": order,
+        "receivers": order + len(rows),
+        "features": features,
     }
 
 

@@ -1,12 +1,12 @@
 """The base of graph layers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import keras
 from keras import ops
 
-from ruleweave_keras.tensors import Tensor
+from ruleweave_keras.tensors import GraphTensors, States, Tensor
 
 
 class GraphLayer(keras.layers.Layer):
@@ -25,6 +25,8 @@ class GraphLayer(keras.layers.Layer):
     """Whether `call` passes its states to `project` alone, and so can take sparse features."""
     as_output: ClassVar[Mapping[str, Any]] = {}
     """Arguments that differ where the layer gives a network's outputs."""
+    local: ClassVar[bool] = True
+    """Whether a few hops decide a node's output. If not, the layer is never sampled."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         # Keras records the arguments here, but only those that are plain values.
@@ -47,6 +49,13 @@ class GraphLayer(keras.layers.Layer):
 
         By now, `self.relations` is the number of relations in the graph.
         """
+
+    def rounds(self) -> Sequence[Callable[[States, GraphTensors], Tensor]]:
+        """If `call` passes messages several times, return it as functions that each do so once.
+
+        A large graph is then predicted one round at a time.
+        """
+        return ()
 
     def matrix(self, name: str, *shape: int) -> Tensor:
         """Add a weight with Glorot's initialisation."""

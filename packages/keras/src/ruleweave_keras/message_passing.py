@@ -3,7 +3,14 @@
 from typing import Any
 
 from ruleweave_keras.layer import GraphLayer
-from ruleweave_keras.primitives import Aggregation, checked_aggregation, collect, edges, gather
+from ruleweave_keras.primitives import (
+    Aggregation,
+    checked_aggregation,
+    collect,
+    edges,
+    gather,
+    receiving,
+)
 from ruleweave_keras.tensors import GraphTensors, Tensor
 
 
@@ -30,7 +37,7 @@ class MessagePassing(GraphLayer):
         links = edges(graph)
         ends = gather(states, links.senders), gather(states, links.receivers)
         messages = self.message(*ends, graph["edge_features"])
-        return self.update(states, collect(messages, links, self.aggregation))
+        return self.update(receiving(states, graph), collect(messages, links, self.aggregation))
 
     def call(self, states: Tensor, graph: GraphTensors) -> Tensor:
         return self.activation(self.exchange(states, graph))

@@ -1,6 +1,6 @@
 """A stack of graph layers, from node features to outputs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 import keras
@@ -9,6 +9,8 @@ from ruleweave_keras.layer import GraphLayer, leading_shape
 from ruleweave_keras.options import LayerOptions
 from ruleweave_keras.primitives import dense, dropout, project
 from ruleweave_keras.tensors import GraphTensors, States, Tensor
+
+Round = Callable[[States, GraphTensors, bool], Tensor]
 
 
 @keras.saving.register_keras_serializable("ruleweave")
@@ -65,12 +67,31 @@ class Network(keras.layers.Layer):
             shape = layer.compute_output_shape(shape, graph_shape)
 
     def call(self, features: States, graph: GraphTensors, training: bool = False) -> Tensor:
-        states = self._drop_features(features) if training else features
-        states = self.stack[0](states if self._keeps_sparse else dense(states), graph)
-        for layer in self.stack[1:]:
-            states = keras.activations.get(self.activation)(states)
-            states = layer(self._drop(states, self.dropout) if training else states, graph)
+        states = features
+        for number, layer in enumerate(self.stack):
+            states = layer(self._entering(number, states, training), graph)
         return states
+
+    def rounds(self) -> list[Round]:
+        """Return functions of states, a graph and `training` that make up `call`, one by one."""
+
+        def whole(layer: keras.layers.Layer) -> Round:
+            return lambda states, graph, training: layer(states, graph, training=training)
+
+        def part(call: Callable[[States, GraphTensors], Tensor]) -> Round:
+            return lambda states, graph, training: call(states, graph)
+
+        def entered(number: int, call: Round) -> Round:
+            return lambda x, graph, training: call(
+                self._entering(number, x, training), graph, training
+            )
+
+        found = []
+        for number, layer in enumerate(self.stack):
+            own = getattr(layer, "rounds", list)()
+            first, *others = map(part, own) if own else [whole(layer)]
+            found += [entered(number, first), *others]
+        return found
 
     def compute_output_shape(self, features_shape: Any, graph_shape: Any) -> tuple[Any, int]:
         return leading_shape(features_shape)[0], self.stack[-1].units
@@ -87,6 +108,14 @@ class Network(keras.layers.Layer):
     @property
     def _keeps_sparse(self) -> bool:
         return bool(getattr(self.stack[0], "takes_sparse", False))
+
+    def _entering(self, number: int, states: States, training: bool) -> States:
+        """Return what a layer is given, from the features or the last layer's output."""
+        if not number:
+            states = self._drop_features(states) if training else states
+            return states if self._keeps_sparse else dense(states)
+        states = keras.activations.get(self.activation)(states)
+        return self._drop(states, self.dropout) if training else states
 
     def _drop_features(self, features: States) -> States:
         if isinstance(features, Mapping):

@@ -1,8 +1,16 @@
 """Settings for networks and training. This module does not import Keras."""
 
-from typing import Any, ClassVar, Literal, Self
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_serializer,
+)
 
 from ruleweave.experiment.options import TaskOptions
 from ruleweave.experiment.validation import chosen
@@ -90,20 +98,33 @@ class TrainOptions(TaskOptions):
 
     epochs: PositiveInt | None = None
     """The most epochs of one training.
-    By default 300 or, in batches of rows, enough for 2,000 steps but at least 10."""
+    By default 300 or, in batches of rows, enough for 2,000 steps but at least 10.
+    In a sampled graph, enough for 1,000 steps, from 3 to 300."""
     patience: PositiveInt | None = 100
     """Stop after this many epochs with no gain on the validation rows; `null` never stops early."""
     batch_size: PositiveInt | None = 64
     """The small graphs of a collection, or the rows of a batch of rows, in one step.
+    In a sampled graph, the labelled rows in one step, and by default 1,024.
     `null` takes all. Other data is one batch."""
+    fanout: PositiveInt | Annotated[tuple[PositiveInt, ...], Field(min_length=1)] | None = None
+    """Train on samples, with this many of a node's messages of each relation; or a list by hop.
+    By default only a graph past `limits.batch_nodes` or `limits.batch_edges` is sampled, with 10,
+    or fewer beyond two hops."""
     learning_rate: PositiveFloat | None = None
     """Adam's step size. By default 0.01; 0.005 for attention, and 0.004 in batches of rows."""
     schedule: Literal["constant", "cosine"] | None = None
     """With `cosine`, the step size rises over the first tenth of the steps, then falls to zero.
-    By default `cosine` in batches of rows, and otherwise `constant`."""
+    By default `cosine` in batches of rows and where a sampled epoch has several steps, and
+    otherwise `constant`."""
     weight_decay: NonNegativeFloat | None = None
     """The loss gains half of this times the sum of squares of the first layer's matrices.
     By default 2 / labels, up to 0.015 with validation rows and 0.001 without; 0 for images."""
+
+    @model_serializer(mode="wrap")
+    def _as_given(self, dump: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
+        """The default `batch_size` follows from the data, so written out it would mean another."""
+        left_open = {"batch_size"} - self.model_fields_set
+        return {key: value for key, value in dump(self).items() if key not in left_open}
 
     def filled(self, **defaults: Any) -> Self:
         """Return these settings, with `defaults` for those that were left open."""

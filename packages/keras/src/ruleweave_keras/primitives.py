@@ -24,6 +24,13 @@ class Layout(NamedTuple):
     receivers: Tensor
 
 
+class Degrees(NamedTuple):
+    """What each node of a block receives in the whole graph, by the `weights` that it goes with."""
+
+    totals: Tensor
+    weights: Tensor
+
+
 class Edges(NamedTuple):
     """Weighted edges into `count` receivers: a sparse matrix, with a row for each receiver."""
 
@@ -33,6 +40,7 @@ class Edges(NamedTuple):
     count: Tensor
     negative: bool = False
     layout: Layout | None = None
+    degrees: Degrees | None = None
 
 
 def edges(graph: GraphTensors) -> Edges:
@@ -40,7 +48,9 @@ def edges(graph: GraphTensors) -> Edges:
     senders, receivers = _indices(graph["senders"]), _indices(graph["receivers"])
     weights, count = ops.cast(graph["weights"], "float32"), ops.shape(graph["node_set"])[0]
     layout = _layout(graph, senders, receivers, graph["loops"].shape[0])
-    return Edges(senders, receivers, weights, count, bool(graph["negative"].shape[1]), layout)
+    degrees = Degrees(graph["degrees"], weights) if is_block(graph) else None
+    negative = bool(graph["negative"].shape[1])
+    return Edges(senders, receivers, weights, count, negative, layout, degrees)
 
 
 def looped(graph: GraphTensors) -> Edges:
@@ -48,7 +58,18 @@ def looped(graph: GraphTensors) -> Edges:
     own, loops = edges(graph), _indices(graph["loops"])
     ends = ops.concatenate([own.senders, loops]), ops.concatenate([own.receivers, loops])
     weights = ops.concatenate([own.weights, ops.ones_like(loops, "float32")])
-    return Edges(*ends, weights, own.count, own.negative, _layout(graph, *ends))
+    degrees = Degrees(graph["looped_degrees"], weights) if own.degrees else None
+    return Edges(*ends, weights, own.count, own.negative, _layout(graph, *ends), degrees)
+
+
+def is_block(graph: GraphTensors) -> bool:
+    """Tell whether a graph is part of a large one. Far fewer of its nodes receive than send."""
+    return "degrees" in graph
+
+
+def receiving(states: Tensor, graph: GraphTensors) -> Tensor:
+    """Return the states of the nodes that receive: all of a graph's, or the first of a block's."""
+    return states[: ops.shape(graph["node_set"])[0]] if is_block(graph) else states
 
 
 def normalized(links: Edges) -> Edges:
@@ -58,7 +79,10 @@ def normalized(links: Edges) -> Edges:
             "some edge weights are negative, and this layer normalises by degrees, which needs "
             "them not to be. Make that column a feature instead of the `weight`."
         )
-    degrees = pool(links.weights, links.receivers, links.count)
+    if links.degrees and links.degrees.weights is links.weights:
+        degrees = links.degrees.totals
+    else:
+        degrees = pool(links.weights, links.receivers, links.count)
     scale = ops.where(degrees > 0, ops.rsqrt(ops.where(degrees > 0, degrees, 1.0)), 0.0)
     weights = gather(scale, links.senders) * links.weights * gather(scale, links.receivers)
     return links._replace(weights=weights)

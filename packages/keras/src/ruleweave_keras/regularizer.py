@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 from numpy.typing import NDArray
 
 from ruleweave import Graph, Limits, Schema, UserError
 from ruleweave.graph.predictions import Predictions
-from ruleweave.logic import Theory, parse, typecheck
+from ruleweave.logic import Portion, Theory, parse, typecheck
 from ruleweave.logic.symbols import lean_schema
 from ruleweave_keras.tensors import Tensor
 
@@ -17,7 +18,8 @@ from ruleweave_keras.tensors import Tensor
 class Regularizer(keras.layers.Layer):
     """Adds a loss on predictions, and passes them on: `layer(predictions, layer.ground(graph))`.
 
-    A subclass writes `penalty`, and `ground` if that needs more than the predictions.
+    A subclass writes `penalty`, and `ground` if that needs more than the predictions. With
+    `ground`, it also needs `portions` to serve a graph that is sampled.
 
     Args:
         rules: Rule text, or a parsed theory.
@@ -67,6 +69,34 @@ class Regularizer(keras.layers.Layer):
             baseline: The predictions of a model trained without rules, if there is one.
         """
         return {}
+
+    def portions(
+        self,
+        graph: Graph,
+        weights: Mapping[str, float],
+        baseline: Predictions | None,
+        size: int,
+        most: int,
+        rng: np.random.Generator,
+    ) -> list[Portion]:
+        """Do as `ground` for a graph that is sampled: return up to `most` portions of it.
+
+        A step takes one, and `penalty` gets its arrays and the predictions for its rows alone.
+        These have no arrays, and about `size` rows of each target, drawn uniformly. The `baseline`
+        is for such rows too.
+        """
+        counts = {target.set: len(graph.sets[target.set]) for target in self.schema.targets}
+        return [
+            Portion(
+                {name: rng.choice(n, min(size, n), replace=False) for name, n in counts.items()}, {}
+            )
+            for _ in range(min(most, max(self.limits.sample // size, 1)))
+        ]
+
+    @classmethod
+    def can_be_sampled(cls) -> bool:
+        """Arrays from `ground` would index the rows of the whole graph."""
+        return cls.ground is Regularizer.ground or cls.portions is not Regularizer.portions
 
     def penalty(self, predictions: Mapping[str, Tensor], arrays: Mapping[str, Tensor]) -> Tensor:
         """Return a scalar, given [rows, width] predictions by each target's key."""

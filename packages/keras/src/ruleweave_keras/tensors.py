@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.linalg import block_diag
 
 from ruleweave import Graph
 from ruleweave.graph.graph import Matrix, Rows
@@ -51,7 +52,7 @@ def node_features(graph: Graph) -> Any:
     Sparse features stay sparse, as a dict of `rows`, `columns` and `values`, an empty array
     `shape` of [nodes, width, 0], and a layout for speed. An image becomes one flat row.
     """
-    matrix = _block_diagonal([_features(nodes) for nodes in graph.nodes.values()])
+    matrix = block_diagonal([flat_features(nodes) for nodes in graph.nodes.values()])
     if not sparse.issparse(matrix):
         return matrix
     entries = matrix.tocoo()
@@ -94,7 +95,7 @@ def _structure(graph: Graph) -> dict[str, NDArray[Any]]:
         relation = np.full(len(flow.senders), number, np.int32)
         ends = places[flow.source][flow.senders], places[flow.target][flow.receivers]
         parts.append((*ends, relation, flow.weights.astype(np.float32)))
-        features.append(_features(graph.edges[flow.name])[flow.rows])
+        features.append(flat_features(graph.edges[flow.name])[flow.rows])
     senders, receivers, relation, weights = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(receivers, kind="stable")
     node_set = np.repeat(np.arange(len(places), dtype=np.int32), [*map(len, places.values())])
@@ -103,7 +104,7 @@ def _structure(graph: Graph) -> dict[str, NDArray[Any]]:
     senders, receivers = senders[order], receivers[order]
     loops = np.flatnonzero(unlooped).astype(np.int32)
     looped = np.append(receivers, loops), np.append(senders, loops)
-    matrix = _block_diagonal(features)[order]
+    matrix = block_diagonal(features)[order]
     return {
         "node_set": node_set,
         "senders": senders,
@@ -128,16 +129,18 @@ def _membership(graph: Graph, places: Mapping[str, NDArray[np.int32]]) -> dict[s
     return {"whole_nodes": whole_nodes, "parts": parts, "wholes": slots}
 
 
-def _features(rows: Rows) -> Matrix:
+def flat_features(rows: Rows) -> Matrix:
+    """Return a set's features as float32, with an image as one row."""
     matrix = np.zeros((len(rows), 0)) if rows.features is None else rows.features
     flat = matrix.reshape(len(rows), prod(matrix.shape[1:])) if matrix.ndim > 2 else matrix
     return flat.astype(np.float32, copy=False)
 
 
-def _block_diagonal(blocks: Sequence[Matrix]) -> Matrix:
+def block_diagonal(blocks: Sequence[Matrix]) -> Matrix:
     """Join several sets' features, each with a last column of ones that tells its rows apart."""
     if len(blocks) <= 1:
         return blocks[0] if blocks else np.zeros((0, 0), np.float32)
-    marked = [sparse.hstack([sparse.csr_array(b), np.ones((b.shape[0], 1))]) for b in blocks]
-    matrix = sparse.block_diag(marked, format="csr", dtype=np.float32)
-    return matrix if any(map(sparse.issparse, blocks)) else matrix.toarray()
+    if any(map(sparse.issparse, blocks)):
+        marked = [sparse.hstack([sparse.csr_array(b), np.ones((b.shape[0], 1))]) for b in blocks]
+        return sparse.block_diag(marked, format="csr", dtype=np.float32)
+    return block_diag(*(np.hstack([b, np.ones((len(b), 1), np.float32)]) for b in blocks))

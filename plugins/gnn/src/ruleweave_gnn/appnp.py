@@ -1,8 +1,10 @@
 """Predict, then propagate."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
+from keras import ops
 
 from ruleweave_gnn.options import APPNPOptions
 from ruleweave_keras import (
@@ -15,6 +17,7 @@ from ruleweave_keras import (
     normalized,
     project,
     propagate,
+    receiving,
 )
 
 
@@ -44,6 +47,22 @@ class APPNP(GraphLayer):
         for _ in range(self.steps):
             states = (1 - self.teleport) * propagate(states, links) + restart
         return self.activation(states)
+
+    def rounds(self) -> list[Callable[[States, GraphTensors], Tensor]]:
+        """Between rounds, h lies beside z."""
+
+        def start(states: States, graph: GraphTensors) -> Tensor:
+            return ops.tile(project(states, self.kernel) + self.bias, (1, 2))
+
+        def advance(both: Tensor, graph: GraphTensors) -> Tensor:
+            first = receiving(both, graph)[:, self.units :]
+            spread = propagate(both[:, : self.units], normalized(looped(graph)))
+            return ops.hstack([(1 - self.teleport) * spread + self.teleport * first, first])
+
+        def finish(both: Tensor, graph: GraphTensors) -> Tensor:
+            return self.activation(advance(both, graph)[:, : self.units])
+
+        return [start, *[advance] * (self.steps - 1), finish] if self.steps else []
 
 
 def appnp(units: int, **settings: Any) -> Network:

@@ -31,6 +31,7 @@ class FixedPoint(GraphLayer):
     """
 
     takes_sparse = True
+    local = False
 
     def __init__(
         self,

@@ -3,6 +3,7 @@
 import keras
 from keras import ops
 
+from ruleweave_gnn.aggregation import project_own
 from ruleweave_gnn.multi_head import MultiHead
 from ruleweave_keras import Edges, GraphTensors, States, Tensor, gather, looped, project
 
@@ -33,6 +34,6 @@ class GATv2(MultiHead):
     def _attend(self, states: States, graph: GraphTensors) -> tuple[Tensor, Edges]:
         links = looped(graph)
         sent = project(states, self.sending) + self.sending_bias
-        received = project(states, self.receiving) + self.receiving_bias
+        received = project_own(states, self.receiving, graph) + self.receiving_bias
         pairs = ops.leaky_relu(gather(sent, links.senders) + gather(received, links.receivers), 0.2)
         return sent, self.weigh(links, ops.sum(self.split(pairs) * self.scoring, axis=2))

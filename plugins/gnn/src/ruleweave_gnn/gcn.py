@@ -22,5 +22,5 @@ class GCN(GraphLayer):
 
     def call(self, states: States, graph: GraphTensors) -> Tensor:
         links = normalized(looped(graph))
-        mixed = mix_and_project(lambda rows: propagate(rows, links), states, self.kernel)
+        mixed = mix_and_project(lambda rows: propagate(rows, links), states, self.kernel, graph)
         return self.activation(mixed + self.bias)

@@ -23,4 +23,4 @@ class GGNN(Recurrent):
 
     def receive(self, states: Tensor, graph: GraphTensors) -> Tensor:
         kernel = ops.reshape(self.kernel, (self.units, self.relations, self.units))
-        return relational(states, kernel, edges(graph), graph["relation"])
+        return relational(states, kernel, edges(graph), graph)

@@ -4,7 +4,7 @@ import keras
 from keras import ops
 
 from ruleweave_gnn.aggregation import mix_and_project
-from ruleweave_keras import GraphLayer, GraphTensors, States, Tensor, edges, propagate
+from ruleweave_keras import GraphLayer, GraphTensors, States, Tensor, edges, propagate, receiving
 
 
 @keras.saving.register_keras_serializable("ruleweave")
@@ -26,7 +26,7 @@ class GIN(GraphLayer):
 
     def call(self, states: States, graph: GraphTensors) -> Tensor:
         def mix(rows: Tensor) -> Tensor:
-            return (1 + self.epsilon) * rows + propagate(rows, edges(graph))
+            return (1 + self.epsilon) * receiving(rows, graph) + propagate(rows, edges(graph))
 
-        hidden = ops.relu(mix_and_project(mix, states, self.inner) + self.inner_bias)
+        hidden = ops.relu(mix_and_project(mix, states, self.inner, graph) + self.inner_bias)
         return self.activation(ops.matmul(hidden, self.kernel) + self.bias)

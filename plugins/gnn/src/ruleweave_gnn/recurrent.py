@@ -1,11 +1,12 @@
 """The base of layers that repeat one round of messages."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import keras
 from keras import ops
 
-from ruleweave_keras import GraphLayer, GraphTensors, States, Tensor, project
+from ruleweave_keras import GraphLayer, GraphTensors, States, Tensor, project, receiving
 
 _CELLS = {"gru": keras.layers.GRUCell, "lstm": keras.layers.LSTMCell}
 
@@ -38,8 +39,23 @@ class Recurrent(GraphLayer):
         raise NotImplementedError
 
     def call(self, states: States, graph: GraphTensors) -> Tensor:
-        states = project(states, self.embedding)
-        memory = [states, ops.zeros_like(states)] if self.update == "lstm" else [states]
-        for _ in range(self.steps):
-            states, memory = self.cell(self.receive(states, graph), memory)
-        return self.activation(states)
+        for each in self.rounds():
+            states = each(states, graph)
+        return states
+
+    def rounds(self) -> list[Callable[[States, GraphTensors], Tensor]]:
+        """Between rounds, an LSTM's memory lies beside h."""
+
+        def start(states: States, graph: GraphTensors) -> Tensor:
+            states = project(states, self.embedding)
+            return ops.pad(states, [(0, 0), (0, self.units)]) if self.update == "lstm" else states
+
+        def advance(both: Tensor, graph: GraphTensors) -> Tensor:
+            memory = ops.split(receiving(both, graph), 1 + (self.update == "lstm"), axis=1)
+            _, memory = self.cell(self.receive(both[:, : self.units], graph), [*memory])
+            return ops.concatenate(memory, axis=1)
+
+        def finish(both: Tensor, graph: GraphTensors) -> Tensor:
+            return self.activation(advance(both, graph)[:, : self.units])
+
+        return [start, *[advance] * (self.steps - 1), finish]

@@ -5,8 +5,8 @@ from typing import Any
 import keras
 from keras import ops
 
-from ruleweave_gnn.aggregation import averaged, relational
-from ruleweave_keras import GraphLayer, GraphTensors, States, Tensor, edges, project
+from ruleweave_gnn.aggregation import averaged, project_own, relational
+from ruleweave_keras import GraphLayer, GraphTensors, States, Tensor, edges
 
 
 @keras.saving.register_keras_serializable("ruleweave")
@@ -40,5 +40,5 @@ class RGCN(GraphLayer):
         links, relation = edges(graph), ops.cast(graph["relation"], "int32")
         groups = links.receivers * self.relations + relation
         links = averaged(links, groups, links.count * self.relations)
-        received = relational(states, kernel, links, relation)
-        return self.activation(project(states, self.root) + received + self.bias)
+        received = relational(states, kernel, links, graph)
+        return self.activation(project_own(states, self.root, graph) + received + self.bias)

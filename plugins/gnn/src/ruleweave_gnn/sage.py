@@ -4,7 +4,7 @@ from typing import Any
 
 import keras
 
-from ruleweave_gnn.aggregation import aggregate, mix_and_project
+from ruleweave_gnn.aggregation import aggregate, mix_and_project, project_own
 from ruleweave_keras import (
     Aggregation,
     GraphLayer,
@@ -43,5 +43,5 @@ class SAGE(GraphLayer):
         if self.aggregation == "max":  # A maximum does not commute with the kernel.
             received = project(mix(dense(states)), self.kernel)
         else:
-            received = mix_and_project(mix, states, self.kernel)
-        return self.activation(project(states, self.root) + received + self.bias)
+            received = mix_and_project(mix, states, self.kernel, graph)
+        return self.activation(project_own(states, self.root, graph) + received + self.bias)

@@ -3,6 +3,7 @@
 import keras
 from keras import ops
 
+from ruleweave_gnn.aggregation import project_own
 from ruleweave_gnn.multi_head import MultiHead
 from ruleweave_keras import Edges, GraphTensors, States, Tensor, edges, gather, project
 
@@ -28,13 +29,13 @@ class Transformer(MultiHead):
     def call(self, states: States, graph: GraphTensors, training: bool = False) -> Tensor:
         values = project(states, self.values) + self.values_bias
         received = self.combine(values, self.attention(states, graph), training)
-        return self.activation(project(states, self.root) + received + self.bias)
+        return self.activation(project_own(states, self.root, graph) + received + self.bias)
 
     def attention(self, states: States, graph: GraphTensors) -> Edges:
         """Return the edges, with α as their weights: [edges, heads]."""
         links = edges(graph)
         # Products of two states overflow float16 long before the states do.
-        queries = ops.cast(project(states, self.query) + self.query_bias, "float32")
+        queries = ops.cast(project_own(states, self.query, graph) + self.query_bias, "float32")
         keys = ops.cast(project(states, self.key), "float32") / self.depth**0.5
         products = gather(queries, links.receivers) * gather(keys, links.senders)
         return self.weigh(links, ops.sum(self.split(products), axis=2))

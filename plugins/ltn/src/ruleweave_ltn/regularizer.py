@@ -1,6 +1,6 @@
 """Rules as a loss."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,14 +12,26 @@ from numpy.typing import NDArray
 from ruleweave import Graph, Schema, UserError
 from ruleweave.graph.hiding import for_training
 from ruleweave.graph.predictions import Predictions
-from ruleweave.logic import Circuit, Theory, align, compile_program, ground, truth
+from ruleweave.logic import (
+    Circuit,
+    Grounding,
+    Portion,
+    Theory,
+    align,
+    compile_program,
+    ground,
+    truth,
+)
 from ruleweave.logic.circuit import Predicted
 from ruleweave.logic.evidence import weigh_rules
+from ruleweave.logic.portions import deal, portion
 from ruleweave.logic.typed import learned_cells
-from ruleweave_keras import Regularizer, Tensor
+from ruleweave_keras import Regularizer, Tensor, gather
 from ruleweave_ltn.choice import SemanticsChoice
 from ruleweave_ltn.guard import drift, odds, sparing, weighted_shares
 from ruleweave_ltn.pairs import Pairs
+
+_FEWEST_TYPICAL = 128
 
 
 @keras.saving.register_keras_serializable("ruleweave")
@@ -66,6 +78,52 @@ class LogicRegularizer(Regularizer):
             weights = {name: found.weight for name, found in evidence.items()}
         groundings = ground(self.program, self.circuits, graph, self.limits)
         arrays = {name: array for each in groundings for name, array in each.arrays.items()}
+        shares = self._shares(graph, baseline)
+        return self._as_wired(self._completed(arrays, groundings, weights, shares))
+
+    def portions(
+        self,
+        graph: Graph,
+        weights: Mapping[str, float],
+        baseline: Predictions | None,
+        size: int,
+        most: int,
+        rng: np.random.Generator,
+    ) -> list[Portion]:
+        """Rules favour some rows, such as hubs, so the guard gets uniform ones. They come first."""
+        hands = deal(self.program, self.circuits, graph, self.limits, size, most, rng)
+        shares, found = self._shares(graph, baseline), []
+        uniform = super().portions(
+            graph, weights, baseline, max(size // 2, _FEWEST_TYPICAL), most, rng
+        )
+        for number in range(max(map(len, [uniform, *hands]))):
+            groundings = [own[number % len(own)] for own in hands]
+            typical = uniform[number % len(uniform)].rows
+            rows, arrays = portion(groundings, typical)
+            marks = {
+                f"typical{n}": np.arange(len(typical[t.set]), dtype=np.int32)
+                for n, t in enumerate(self.guarded)
+            }
+            found.append(
+                Portion(rows, self._completed(marks | dict(arrays), groundings, weights, shares))
+            )
+        aligned = align([each.arrays for each in found])
+        return [Portion(each.rows, arrays) for each, arrays in zip(found, aligned, strict=True)]
+
+    def _shares(self, graph: Graph, baseline: Predictions | None) -> list[NDArray[np.float32]]:
+        return [
+            weighted_shares(graph.column(t.set, t.name), baseline[t.key] if baseline else None)
+            for t in self.guarded
+        ]
+
+    def _completed(
+        self,
+        arrays: dict[str, NDArray[Any]],
+        groundings: Sequence[Grounding],
+        weights: Mapping[str, float],
+        shares: Sequence[NDArray[np.float32]],
+    ) -> dict[str, NDArray[Any]]:
+        """Fold the groundings' arrays, and add each rule's weight and what the guard holds."""
         for pairs in filter(None, self.pairs):
             arrays |= pairs.fold(arrays)
         active = [weights[each.circuit.rule.name] * bool(each.groundings) for each in groundings]
@@ -78,10 +136,8 @@ class LogicRegularizer(Regularizer):
                     f"{c.set}.{c.column}" == target.key for c in learned_cells(circuit.rule.formula)
                 )
             )
-            labels = graph.column(target.set, target.name)
-            shares = weighted_shares(labels, baseline[target.key] if baseline else None)
-            arrays[f"shares{number}"] = np.float32(pressure) * shares
-        return self._as_wired(arrays)
+            arrays[f"shares{number}"] = np.float32(pressure) * shares[number]
+        return arrays
 
     def compute_output_spec(self, predictions: Any, arrays: Any, training: bool = False) -> Any:
         self._wired = {name: np.ones((1, *t.shape[1:]), t.dtype) for name, t in arrays.items()}
@@ -125,7 +181,9 @@ class LogicRegularizer(Regularizer):
             shares = arrays[f"shares{number}"]
             # Of two classes, a rare one is spared instead, and must be free to grow.
             need = ops.min(odds(shares)) if target.width == 2 else 1.0
-            parts["rules"] += need * drift(predictions[target.key], shares)
+            chances, typical = predictions[target.key], arrays.get(f"typical{number}")
+            chances = chances if typical is None else gather(chances, typical)
+            parts["rules"] += need * drift(chances, shares)
         return parts
 
     def _seen(

@@ -10,7 +10,6 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ruleweave.errors import UserError
-from ruleweave.graph.choosing import choose, file_by_receiver
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.roles import Flow, flows
 from ruleweave.graph.transforms import node_rows
@@ -66,8 +65,9 @@ class Sampler:
         `rng` is a NumPy generator or a seed. Several threads may sample at once.
         """
         given, rng = np.asarray(seeds), np.random.default_rng(rng)
-        if given.size and not 0 <= given.min() <= given.max() < len(self.counts):
-            raise UserError(f"a seed is the number of a node, from 0 to {len(self.counts) - 1:,}.")
+        whole = given.ndim == 1 and given.dtype.kind in "iu"
+        if given.size and not (whole and 0 <= given.min() <= given.max() < len(self.counts)):
+            raise UserError(f"seeds are a list of nodes, from 0 to {len(self.counts) - 1:,}.")
         if any(each is not None and each < 1 for each in fanout):
             raise UserError(f"a fan-out is 1 or more, or None for all, and {[*fanout]} is given.")
         places, nodes = pd.factorize(given.astype(np.int32))
@@ -125,6 +125,8 @@ class Sampler:
         return filed.view(np.float32)
 
     def _draw(self, nodes: Places, most: int | None, rng: np.random.Generator) -> tuple[Any, ...]:
+        from ruleweave.graph.choosing import choose
+
         counts = self.counts[nodes]
         limit = min(most or np.inf, counts.max(initial=1))
         room = int(np.minimum(counts, limit * len(self.flows)).sum())
@@ -142,6 +144,8 @@ class Sampler:
 
     def _filed(self, values: Callable[[int, Flow], Places]) -> Places:
         """Return a value for each message, in the order of receivers and then of relations."""
+        from ruleweave.graph.choosing import file_by_receiver  # Only a sampler waits for numba.
+
         ends, filed = self._starts[:-1].copy(), np.empty(self._starts[-1], np.int32)
         for number, flow in enumerate(self.flows):
             if len(flow.receivers):

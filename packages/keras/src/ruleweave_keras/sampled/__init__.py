@@ -1,0 +1,1 @@
+"""Training and predicting on a graph that is too large to take whole."""

@@ -1,0 +1,79 @@
+"""Batches of a large graph: some rows of each target, and a sample of the nodes around them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from keras import ops
+from numpy.typing import NDArray
+
+from ruleweave import Graph
+from ruleweave_keras.heads import ENDS, subject_rows
+from ruleweave_keras.predictor import Predictor
+from ruleweave_keras.sampled.blocks import Blocks, Stage
+from ruleweave_keras.sampled.prefetching import prefetched
+from ruleweave_keras.sampled.room import Room
+from ruleweave_keras.stepping import Stream
+from ruleweave_keras.tensors import Tensor
+
+Rows = Mapping[str, NDArray[np.int64]]
+"""Some rows of each target, by its key."""
+
+
+@dataclass(frozen=True)
+class Epochs(Stream):
+    """`draw(rng)` gives one epoch's function from place to batch, which is called ahead of time."""
+
+    def epoch(self, rng: np.random.Generator, places: range) -> Iterator[Any]:
+        return prefetched(self.draw(rng), places)
+
+
+@dataclass(frozen=True)
+class Batcher:
+    """Makes the inputs of a model's `stages` for any rows of a graph, and runs them."""
+
+    model: Predictor
+    graph: Graph
+    stages: Sequence[Stage]
+    fanout: Sequence[int]
+
+    def __post_init__(self) -> None:
+        Blocks.of(self.graph, self.model.schema)  # Before any thread asks.
+
+    def inputs(self, rows: Rows, rng: np.random.Generator, room: Room) -> dict[str, Any]:
+        blocks, targets = Blocks.of(self.graph, self.model.schema), self.model.schema.targets
+        found = [subject_rows(self.graph, t.set, rows[t.key], blocks.places) for t in targets]
+        sample = blocks.sampler.sample(
+            np.concatenate([nodes for nodes, _ in found]), self.fanout, rng
+        )
+        seeds = np.split(sample.seeds, np.cumsum([len(nodes) for nodes, _ in found]))
+        subjects = [
+            {name: own[values] if name in ENDS else values for name, values in subject.items()}
+            for own, (_, subject) in zip(seeds, found, strict=False)
+        ]
+        return blocks.inputs(sample, self.stages, room) | {"subjects": subjects}
+
+    def logits(self, inputs: Mapping[str, Any], training: bool = False) -> dict[str, Tensor]:
+        """Return the raw outputs for those rows. Each stage passes on only what the next reads."""
+        states = inputs["features"]
+        for number, (stage, block) in enumerate(zip(self.stages, inputs["blocks"], strict=True)):
+            read = states[: ops.shape(block["degrees"])[0]] if number else states
+            states = stage.call(read, block, training)
+        return {
+            target.key: self.model.read_out(number, states, inputs["subjects"][number])
+            for number, target in enumerate(self.model.schema.targets)
+        }
+
+
+def shares(rows: Rows, steps: int) -> Callable[[int], Rows]:
+    """Deal each target's rows over some steps, evenly. Those that run out start again."""
+    size = -(-max(map(len, rows.values())) // steps)
+
+    def share(place: int) -> Rows:
+        counts = {key: min(size, len(own)) for key, own in rows.items()}
+        return {
+            key: rows[key].take(place * n + np.arange(n), mode="wrap") for key, n in counts.items()
+        }
+
+    return share
