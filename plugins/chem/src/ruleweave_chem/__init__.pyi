@@ -1,0 +1,1 @@
+from .dmpnn import DMPNN as DMPNN

@@ -8,6 +8,8 @@ from ruleweave.graph.graph import Graph
 from ruleweave.graph.predictions import Predictions, decide
 from ruleweave.graph.schema import Schema, Target
 
+_NULLABLE = {"b": "boolean", "i": "Int64"}
+
 
 def rank_columns(name: str, schema: Schema) -> dict[str, Target]:
     """Return a set's numbers and Booleans, by the name of the column that ranks each."""
@@ -48,7 +50,7 @@ def with_blanks(
     found = typed(found[(found != "").any(axis=1)].copy(), name, schema)
     found = found.astype(dict.fromkeys(rank_columns(name, schema), int))
     if len(found) < len(table):
-        found = found.convert_dtypes(
-            infer_objects=False, convert_string=False, convert_floating=False
+        found = found.astype(
+            {key: _NULLABLE.get(each.kind, each) for key, each in found.dtypes.items()}
         )
     return text.join(found)

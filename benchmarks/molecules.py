@@ -1,0 +1,103 @@
+"""The directed MPNN beside a random forest on fingerprints, and its epoch beside Chemprop's."""
+
+import re
+import sys
+import time
+from argparse import Namespace
+from functools import cache
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from rdkit import Chem, rdBase
+from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
+from scipy import sparse
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.metrics import roc_auc_score, root_mean_squared_error
+
+import ruleweave as rw
+from benchmarks.peers import python_in, timed
+from benchmarks.tables import header, row
+from ruleweave.graph.splits import split_rows
+
+CASES = {
+    "ESOL": ("delaney-processed.csv", "measured log solubility in mols per litre", "random"),
+    "E. coli": ("ecoli.csv", "activity", "random"),
+    "BBBP": ("BBBP.csv", "p_np", "scaffold"),
+}
+WAYS = {
+    "ruleweave": ("weave_molecules", "plain"),
+    "Chemprop, its loader": ("chemprop_epochs", "loader"),
+    "Chemprop, batches made once": ("chemprop_epochs", "collated"),
+    "Chemprop, also compiled": ("chemprop_epochs", "compiled"),
+}
+MOST_SEEDS, ROUNDS = 5, 2
+
+
+def main(arguments: Namespace) -> None:
+    folder, seeds = arguments.data / "molecules", range(min(arguments.seeds, MOST_SEEDS))
+    header("Molecules: test RMSE or ROC-AUC", "Data", "Split", "Model", "Mean", "Seeds", "CPU s")
+    models = {"dmpnn": network, "without descriptors": bare, "forest": forest}
+    for (model, method), (name, (file, target, split)) in product(models.items(), CASES.items()):
+        if re.search(arguments.only, f"{name} {model}"):
+            graph, start = molecules(folder / file, split), time.process_time()
+            found = [method(graph, target, seed) for seed in seeds]
+            seconds = round((time.process_time() - start) / len(seeds))
+            mean = f"{np.mean(found):.3f} ± {np.std(found):.3f}"
+            row(name, split, model, mean, " ".join(f"{each:.3f}" for each in found), seconds)
+    for hidden in (each for each in (128, 300) if re.search(arguments.only, f"speed {each}")):
+        speed(folder / CASES["E. coli"][0], hidden, python_in(arguments.peers))
+
+
+@cache
+def molecules(path: Path, split: str) -> rw.Graph:
+    return rw.read({"format": "smiles", "path": path, "split": split})
+
+
+def network(graph: rw.Graph, target: str, seed: int) -> float:
+    settings = {"data": graph, "predict": [target], "model": "dmpnn", "train": {"seed": seed}}
+    found = rw.run(settings).metrics["test"][target]
+    return found["rmse"] if "rmse" in found else found["roc_auc"]
+
+
+def bare(graph: rw.Graph, target: str, seed: int) -> float:
+    return network(graph.update("graph", inputs=()), target, seed)
+
+
+def forest(graph: rw.Graph, target: str, seed: int) -> float:
+    """Score 500 trees on counted Morgan fingerprints of radius 2, on the same split."""
+    listing, labels = graph.nodes["graph"].listing, graph.column("graph", target)
+    smiles = listing["smiles"][listing["smiles_problem"] == ""]
+    fingerprint = GetMorganGenerator(radius=2, fpSize=2048).GetCountFingerprintAsNumPy
+    with rdBase.BlockLogs():
+        counts = sparse.csr_array(np.array([fingerprint(Chem.MolFromSmiles(s)) for s in smiles]))
+    split = split_rows(graph, "graph", [labels], seed)
+    train, test, y = split == rw.Split.TRAIN, split == rw.Split.TEST, labels.values
+    if labels.kind == "number":
+        trees = RandomForestRegressor(500, max_features=1 / 3, random_state=seed)
+        return root_mean_squared_error(
+            y[test], trees.fit(counts[train], y[train]).predict(counts[test])
+        )
+    trees = RandomForestClassifier(500, random_state=seed).fit(counts[train], y[train])
+    return roc_auc_score(y[test], trees.predict_proba(counts[test])[:, 1])
+
+
+def speed(path: Path, hidden: int, peers: Path) -> None:
+    """Time the libraries in turns on three fifths of a table, and keep each one's best round."""
+    table = pd.read_csv(path).set_axis(["smiles", "label"], axis=1)
+    with rdBase.BlockLogs():
+        table = table[table["smiles"].map(Chem.MolFromSmiles).notna() & (table.index % 5 < 3)]
+    found: dict[str, list[dict[str, float]]] = {name: [] for name in WAYS}
+    with TemporaryDirectory() as folder:
+        table.to_csv(file := Path(folder, "molecules.csv"), index=False)
+        for name, (library, way) in [*WAYS.items()] * ROUNDS:
+            python = sys.executable if name == "ruleweave" else peers
+            found[name].append(timed(python, library, file, str(hidden), way))
+    title = f"An epoch on {len(table):,} molecules, at width {hidden}"
+    header(title, "Library", "Epoch s", "Times ours", "Reading and first epoch s")
+    best = {name: min(rounds, key=lambda each: each["epoch"]) for name, rounds in found.items()}
+    for name, own in best.items():
+        times = own["epoch"] / best["ruleweave"]["epoch"]
+        row(name, f"{own['epoch']:.2f}", f"{times:.1f}", f"{own['first']:.1f}")
