@@ -80,12 +80,12 @@ class Team:
 
 
 _ALONE = Team()
-_CURRENT = ContextVar("team", default=_ALONE)
+_CURRENT: ContextVar[Team | None] = ContextVar("team", default=None)
 
 
 def team() -> Team:
     """Return the team that is at work: outside `joined`, a team of one."""
-    return _CURRENT.get()
+    return _CURRENT.get() or _ALONE
 
 
 @contextmanager
@@ -94,7 +94,7 @@ def joined() -> Iterator[Team]:
 
     The first such block must come before TensorFlow has made a tensor.
     """
-    if team().size > 1 or not (cluster := Cluster.from_environment()):
+    if _CURRENT.get() or not (cluster := Cluster.from_environment()):
         yield team()
         return
     # The package that has the trainer has the channel too.
