@@ -9,6 +9,7 @@ from ruleweave.experiment.task import Job
 from ruleweave.graph import transforms
 from ruleweave.graph.graph import Matrix
 from ruleweave.logic.locality import grounded_nodes, is_flat, is_local
+from ruleweave_keras.collection import Rows, dealt, is_collection, small_graphs
 from ruleweave_keras.defaults import by_rows
 from ruleweave_keras.predictor import node_sets
 
@@ -19,8 +20,12 @@ def batches(job: Job) -> list[Graph]:
     rules = [rule for rule in job.program.rules if rule.learned]
     local = all(is_local(rule, job.program) for rule in rules)
     if not by_rows(job):
-        collection = any(edges.pool for edges in graph.edges.values())
-        return transforms.unbatch(graph, size, seed) if collection and local and size else [graph]
+        if not (is_collection(graph) and local and size):
+            return [graph]
+        # Rules may learn from any small graph, and labels from the labelled ones alone.
+        labelled = None if job.regularizer else _labelled(job)
+        members = small_graphs(graph, job.program.schema, labelled)
+        return transforms.subgraphs(graph, dealt(members, -(-members.shape[0] // size), seed))
     flat = all(is_flat(rule, job.program) for rule in rules)
     if not (flat or local) or not (groups := _lessons(job)).shape[0]:
         return [graph]
@@ -29,6 +34,11 @@ def batches(job: Job) -> list[Graph]:
     read = node_sets(job.program.schema)
     costs = np.concatenate([np.full(len(rows), name in read) for name, rows in graph.nodes.items()])
     return transforms.subgraphs(graph, _dealt(groups, costs.astype(np.int64), size, seed))
+
+
+def _labelled(job: Job) -> Rows:
+    targets = job.program.schema.targets
+    return {t.key: np.flatnonzero(~job.graph.column(t.set, t.name).blank) for t in targets}
 
 
 def _lessons(job: Job) -> Matrix:

@@ -38,7 +38,9 @@ def by_rows(job: Job) -> bool:
 
 def training(job: Job, batches: int) -> TrainOptions:
     """Return the job's `train:` block, with what follows from the model and the data filled in."""
-    options: TrainOptions = job.options.filled(**getattr(job.model.options, "training", {}))
+    options: TrainOptions = job.options
+    if own := getattr(job.model.options, "training", None):
+        options = options.filled(**own(batches))
     if by_rows(job):
         epochs = int(np.clip(-(-_STEPS // batches), _FEWEST_EPOCHS, EPOCHS))
         # Small batches are noisy, so the last steps must be short.

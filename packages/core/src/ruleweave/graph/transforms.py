@@ -40,16 +40,12 @@ def subgraphs(graph: Graph, groups: Matrix) -> list[Graph]:
     return [_take(graph, {name: rows[name][n] for name in rows}) for n in range(groups.shape[0])]
 
 
-def unbatch(graph: Graph, size: int = 1, seed: int | None = None) -> list[Graph]:
-    """Split a graph into graphs of `size` connected components each, shuffled if given a seed.
+def unbatch(graph: Graph) -> list[Graph]:
+    """Split a graph into its connected components.
 
     An edge set that pools joins each whole to its parts, so a molecule is one component.
     """
-    count = (own := components(edge_groups(graph, [*graph.edges]))).shape[0]
-    order = np.arange(count) if seed is None else np.random.default_rng(seed).permutation(count)
-    parts = -(-count // size)
-    # Dealt evenly, so that the last part is no sliver.
-    return subgraphs(graph, grouping(order * parts // max(count, 1)) @ own)
+    return subgraphs(graph, components(edge_groups(graph, [*graph.edges])))
 
 
 def widened(graph: Graph, reached: Masks) -> dict[str, NDArray[np.bool_]]:
