@@ -1,6 +1,6 @@
 """The model that is saved: a state for each entity, and a scorer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +16,7 @@ from ruleweave.plugins import installed
 from ruleweave_keras import Scorer, Tensor, gather
 from ruleweave_keras.task import restore
 from ruleweave_kg.embeddings.sizes import checked_ids
-from ruleweave_kg.ranking import Ids
+from ruleweave_kg.ranking import BLOCK, Ids
 
 _STRIDE = 10.0
 """A lone bias must move as far as a score that sums hundreds of weights."""
@@ -79,22 +79,26 @@ class Embeddings(keras.Model):
 
     def scores(self, entities: Ids, relations: Ids) -> NDArray[np.float32]:
         """Return [queries, entities] logits of each query's answer, as `Ranking` asks for them."""
-        queries = (
-            checked_ids(entities, self.entities, "entity"),
-            checked_ids(relations, self.scorer.relations, "relation"),
-        )
+        queries = {
+            "entities": checked_ids(entities, self.entities, "entity"),
+            "relations": checked_ids(relations, self.scorer.relations, "relation"),
+        }
         return np.asarray(self._answers(queries))
 
     @cached_property
     def _answers(self) -> Callable[[Any], Tensor]:
-        def answers(queries: tuple[Tensor, Tensor]) -> Tensor:
-            return Scoring(self.scorer, self.states, self.loops).score_answers(*queries)
+        def answers(queries: Mapping[str, Tensor]) -> Tensor:
+            return Scoring(self.scorer, self.states, self.loops).score_answers(**queries)
 
         if keras.config.backend() != "tensorflow":
             return answers
-        from ruleweave_keras.compiling import compiled_by_shape
+        from ruleweave_keras.compiling import Varied, compiled_by_shape
 
-        return compiled_by_shape(answers, [self])
+        # XLA would keep a program for each number of queries, so it gets full blocks alone.
+        call, full = compiled_by_shape(answers, [self]), max(1, BLOCK // self.entities)
+        return lambda queries: call(
+            queries if len(queries["entities"]) == full else Varied(queries)
+        )
 
     def get_config(self) -> dict[str, Any]:
         scorer = keras.saving.serialize_keras_object(self.scorer)
