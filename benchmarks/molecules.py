@@ -31,9 +31,8 @@ WAYS = {
     "ruleweave": ("weave_molecules", "plain"),
     "Chemprop, its loader": ("chemprop_epochs", "loader"),
     "Chemprop, batches made once": ("chemprop_epochs", "collated"),
-    "Chemprop, also compiled": ("chemprop_epochs", "compiled"),
 }
-MOST_SEEDS, ROUNDS = 5, 2
+MOST_SEEDS = 5
 
 
 def main(arguments: Namespace) -> None:
@@ -85,19 +84,17 @@ def forest(graph: rw.Graph, target: str, seed: int) -> float:
 
 
 def speed(path: Path, hidden: int, peers: Path) -> None:
-    """Time the libraries in turns on three fifths of a table, and keep each one's best round."""
+    """Time the libraries on three fifths of a table, which is what a run trains on."""
     table = pd.read_csv(path).set_axis(["smiles", "label"], axis=1)
     with rdBase.BlockLogs():
         table = table[table["smiles"].map(Chem.MolFromSmiles).notna() & (table.index % 5 < 3)]
-    found: dict[str, list[dict[str, float]]] = {name: [] for name in WAYS}
     with TemporaryDirectory() as folder:
         table.to_csv(file := Path(folder, "molecules.csv"), index=False)
-        for name, (library, way) in [*WAYS.items()] * ROUNDS:
+        title = f"An epoch on {len(table):,} molecules, at width {hidden}"
+        header(title, "Library", "Epoch s", "Times ours", "Reading and first epoch s")
+        epochs = []
+        for name, (library, way) in WAYS.items():
             python = sys.executable if name == "ruleweave" else peers
-            found[name].append(timed(python, library, file, str(hidden), way))
-    title = f"An epoch on {len(table):,} molecules, at width {hidden}"
-    header(title, "Library", "Epoch s", "Times ours", "Reading and first epoch s")
-    best = {name: min(rounds, key=lambda each: each["epoch"]) for name, rounds in found.items()}
-    for name, own in best.items():
-        times = own["epoch"] / best["ruleweave"]["epoch"]
-        row(name, f"{own['epoch']:.2f}", f"{times:.1f}", f"{own['first']:.1f}")
+            found = timed(python, library, file, str(hidden), way)
+            epochs.append(epoch := found["epoch"])
+            row(name, f"{epoch:.2f}", f"{epoch / epochs[0]:.1f}", f"{found['first']:.1f}")

@@ -1,7 +1,7 @@
 """Chemprop's epochs, with its featurisation cached and none of Lightning's overhead.
 
 The way `loader` collates shuffled batches in each epoch, as `chemprop train` does. `collated`
-makes the batches once, as ruleweave does, and `compiled` adds `torch.compile`.
+makes the batches once, as ruleweave does.
 """
 
 from collections.abc import Callable
@@ -26,8 +26,6 @@ def make(case: Molecules) -> Callable[[], float]:
         nn.SumAggregation(),
         nn.BinaryClassificationFFN(input_dim=case.hidden, hidden_dim=case.hidden),
     )
-    if case.way == "compiled":
-        model.message_passing.compile(dynamic=True)
     optimizer = torch.optim.Adam(model.parameters(), 1e-3, fused=True)
 
     def step(batch: data.TrainingBatch) -> float:

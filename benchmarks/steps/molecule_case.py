@@ -1,7 +1,6 @@
 """What the libraries share on molecules: the table, the model's sizes and the clock."""
 
 import json
-import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-DEPTH, BATCH, EPOCHS = 3, 64, 5
+DEPTH, BATCH, EPOCHS = 3, 64, 4
 
 
 class Molecules(NamedTuple):
@@ -22,7 +21,7 @@ class Molecules(NamedTuple):
 
 
 def measure(make: Callable[[Molecules], Callable[[], float]]) -> None:
-    """Print the time to the end of the first epoch, the median of later ones, and the last loss."""
+    """Print the time to the end of the first epoch, the least of later ones, and the last loss."""
     path, hidden, way = sys.argv[1:]
     ends = [time.perf_counter()]
     epoch = make(Molecules(pd.read_csv(path), int(hidden), way))
@@ -30,4 +29,4 @@ def measure(make: Callable[[Molecules], Callable[[], float]]) -> None:
         loss = epoch()
         ends.append(time.perf_counter())
     first, *later = (end - start for start, end in pairwise(ends))
-    print(json.dumps({"first": first, "epoch": statistics.median(later), "loss": loss}))
+    print(json.dumps({"first": first, "epoch": min(later), "loss": loss}))

@@ -1,4 +1,4 @@
-"""ruleweave's epochs, as `ruleweave run` takes them. The way `descriptors` adds RDKit's."""
+"""ruleweave's epochs, as `ruleweave run` takes them. Like Chemprop here, it reads no descriptors."""
 
 from collections.abc import Callable
 
@@ -10,9 +10,9 @@ from ruleweave.experiment.training import job_of
 
 
 def make(case: Molecules) -> Callable[[], float]:
-    table, descriptors = case.table.assign(split="train"), case.way == "descriptors"
+    table = case.table.assign(split="train")
     settings = {
-        "data": {"format": "smiles", "path": table, "split": "split", "descriptors": descriptors},
+        "data": {"format": "smiles", "path": table, "split": "split", "descriptors": False},
         "predict": ["label"],
         "model": {"hidden": case.hidden, "depth": DEPTH, "dropout": 0},
         "train": {"batch_size": BATCH},

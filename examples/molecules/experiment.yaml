@@ -9,4 +9,4 @@ data:
 predict: [logp, acidic]
 rules:
   - "acids: carboxyl(M) | tetrazole(M) -> acidic(M)."
-train: {batch_size: 32}
+regularizer: {strength: 1}
