@@ -77,7 +77,7 @@ class SharedStepper(Stepper):
         updates, found = self._updates(rng, range(index, count, size) or range(1)), None
         for start in range(0, count, size):
             found, busy = next(updates, found), min(size, count - start)
-            yield from [self._mean_step(*found, share=(index < busy) / busy)] * busy
+            yield from [self._mean_step(found, (index < busy) / busy)] * busy
         next(updates, None)  # A stream may draw the batches of others after the last of ours.
 
     def _update(self, batch: Any) -> Any:
@@ -93,7 +93,8 @@ class SharedStepper(Stepper):
                 dense.append(tf.cast(each, "float32"))
         return terms, tf.concat([tf.reshape(each, [-1]) for each in dense], 0), rows
 
-    def _mean_step(self, terms: Any, dense: Any, rows: Any, share: float) -> dict[str, float]:
+    def _mean_step(self, update: Any, share: float) -> dict[str, float]:
+        terms, dense, rows = update
         mean = self.team.total(np.asarray(dense) * np.float32(share))
         gradients = {"dense": mean[len(terms) :], "rows": rows and self._all_rows(rows, share)}
         self._apply(Varied(gradients) if self._varied else gradients)
@@ -101,7 +102,7 @@ class SharedStepper(Stepper):
 
     def _all_rows(self, rows: Mapping[int, Any], share: float) -> dict[int, Any]:
         """A table's gradient travels as the rows that were read, however large the table."""
-        own = {}
+        own: dict[str, Any] = {}
         for place, (indices, values) in rows.items() if share else ():
             own |= {f"indices{place}": indices, f"values{place}": np.asarray(values) * share}
         parts = [*filter(None, self.team.gather_arrays(own))]

@@ -19,7 +19,7 @@ from ruleweave.experiment.inputs import Inputs, common_inputs, resolved_inputs, 
 from ruleweave.experiment.resolved import resolved
 from ruleweave.experiment.runs import Run, load
 from ruleweave.experiment.tables import prediction_tables, table_paths, write_tables
-from ruleweave.experiment.training import train
+from ruleweave.experiment.training import assist, train
 from ruleweave.experiment.workflow import TaskRun, Workflow, workflow_of
 from ruleweave.logic.symbols import lean_schema
 from ruleweave.workers import joined
@@ -60,14 +60,7 @@ def run(
     if resume and not path:
         raise UserError("`resume=True` needs `out`, beside which the checkpoints are kept.")
     if workers != 1:
-        if not path:
-            raise UserError("`workers` needs `out`, through which the chief hands the run back.")
-        if not resume:  # These mistakes need not wait for the workers to start.
-            folder.check_destination(path, force)
-        Document.of(experiment).overriding(overrides)
-        choices = {"overrides": overrides, "force": force, "resume": resume}
-        launch(workers, {"experiment": experiment, "out": path, **choices})
-        return load(path)
+        return _launched(workers, experiment, path, overrides=overrides, force=force, resume=resume)
     with (
         joined() as team,
         claimed(path, force, resume) if path and team.is_chief else nullcontext() as destination,
@@ -76,26 +69,42 @@ def run(
         inputs = common_inputs(team, plan.inputs()) if path or team.size > 1 else {}
         if not team.chiefs(lambda: destination is None or destination.begin(inputs)):
             return load(destination.out) if destination else None
+        if not team.is_chief:
+            plan.assist()
+            return None
         finished, write = plan.train()
         if destination:
             destination.write(write)
-    return finished if team.is_chief else None
+    return finished
+
+
+def _launched(workers: int, experiment: Any, out: Path | None, **choices: Any) -> Any:
+    """Have new processes make the run. The plainest mistakes need not wait for them to start."""
+    if out is None:
+        raise UserError("`workers` needs `out`, through which the chief hands the run back.")
+    if not choices["resume"]:
+        folder.check_destination(out, choices["force"])
+    Document.of(experiment).overriding(choices["overrides"])
+    launch(workers, {"experiment": experiment, "out": out, **choices})
+    return load(out)
 
 
 class _Plan(NamedTuple):
     inputs: Callable[[], Inputs]
     train: Callable[[], tuple[Any, _Write]]
+    assist: Callable[[], object]
 
 
 def _planned(document: Document, path: Path | None) -> _Plan:
     if workflow := workflow_of(document):
-        return _Plan(partial(written_inputs, document), partial(_own, workflow, document, path))
+        own = partial(_own, workflow, document, path)
+        return _Plan(partial(written_inputs, document), own, own)
     settings = load_experiment(document)
     if not settings.predict:
         raise UserError(f"{document.name}: `predict:` must name a column to predict.")
     stored = resolved(settings, path or Path())
     inputs = partial(resolved_inputs, stored, settings.graph)
-    return _Plan(inputs, partial(_predict, settings, stored, path))
+    return _Plan(inputs, partial(_predict, settings, stored, path), partial(assist, settings))
 
 
 def _own(workflow: Workflow, document: Document, path: Path | None) -> tuple[TaskRun, _Write]:

@@ -25,6 +25,14 @@ def train(experiment: Experiment) -> Outcome:
     return replace(outcome, metrics={**outcome.metrics, "folds": over_folds(folds)})
 
 
+def assist(experiment: Experiment) -> None:
+    """Take part in the trainings of `train` as a worker, and leave assessing them to the chief."""
+    among = experiment.folds or 0
+    assert experiment.task is not None
+    for fold in (*(Fold(number, among) for number in range(among)), None):
+        experiment.task.component.load().fit(job_of(experiment, prepare(experiment, fold)))
+
+
 def _train(experiment: Experiment, fold: Fold | None) -> Outcome:
     dataset = prepare(experiment, fold)
     job = job_of(experiment, dataset)

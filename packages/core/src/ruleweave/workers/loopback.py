@@ -55,8 +55,9 @@ def on_loopback(port: int) -> Iterator[None]:
         try:
             yield
         finally:
-            for listener in _listeners(port, but=decoys):
-                _confine(listener)
+            confined = [*map(_confine, _listeners(port, but=decoys))]
+    if not confined:
+        raise RuntimeError(f"found no socket on port {port} to keep off the network")
 
 
 def _intercept(decoy: socket.socket, port: int) -> None:
@@ -75,8 +76,9 @@ def _intercept(decoy: socket.socket, port: int) -> None:
 
 def _listeners(port: int, but: set[int]) -> Iterator[socket.socket]:
     """Yield this process's sockets that listen on `port`."""
-    for number in {int(path.name) for path in Path("/proc/self/fd").iterdir()} - but:
-        # Most are no sockets, and some are closed by now.
+    sockets = {int(path.name) for path in Path("/proc/self/fd").iterdir() if path.is_socket()}
+    for number in sockets - but:
+        # Another thread may have closed it by now.
         with suppress(OSError), socket.fromfd(number, socket.AF_INET6, socket.SOCK_STREAM) as found:
             listens = found.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN)
             if listens and found.getsockname()[1:2] == (port,):

@@ -48,13 +48,16 @@ class Team:
         starts = np.cumsum(lengths) - lengths
         words = np.zeros(_rounded(int(lengths.sum()) // 8 + 1), np.int64)
         words.view(np.uint8)[starts[self.index] :][: len(data)] = np.frombuffer(data, np.uint8)
-        whole = self.total(words).tobytes()
-        return [whole[at : at + length] for at, length in zip(starts, lengths, strict=True)]
+        parts = np.split(self.total(words).view(np.uint8), starts + lengths)
+        return [part.tobytes() for part in parts[:-1]]
 
     def gather_arrays(self, arrays: Arrays) -> list[Arrays]:
         """Return what each worker gave. Their names and shapes may differ."""
-        np.savez(file := BytesIO(), **arrays)  # type: ignore[arg-type]
-        return [dict(np.load(BytesIO(each))) for each in self.gather(file.getvalue())]
+        own = BytesIO()
+        for array in (np.array([*arrays], str), *arrays.values()):
+            np.save(own, array, allow_pickle=False)
+        files = map(BytesIO, self.gather(own.getvalue()))
+        return [{name: np.load(file) for name in np.load(file).tolist()} for file in files]
 
     def chiefs_arrays(self, arrays: Arrays) -> Arrays:
         """Return the arrays that the chief gave."""
