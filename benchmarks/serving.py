@@ -147,6 +147,7 @@ def _held() -> tuple[int, float]:
     import tensorflow as tf
 
     gc.collect()
-    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    # Pages of files are left out, as the system drops them when it likes.
+    _, resident, of_files, *_ = map(int, Path("/proc/self/statm").read_text().split())
     graphs = sum(issubclass(type(each), tf.Graph) for each in gc.get_objects())
-    return graphs, pages * resource.getpagesize() / 1e6
+    return graphs, (resident - of_files) * resource.getpagesize() / 1e6
