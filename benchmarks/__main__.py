@@ -7,6 +7,8 @@ SUITES = (
     *("energies", "kinship", "promoters", "gibbs", "geometry", "decision", "routing", "tours"),
     *("solving", "networks", "ablations", "rounds", "systems"),
     *("links", "embeddings", "mining", "templates"),
+    *("large", "workers", "checkpoints", "serving"),
+    *("molecules", "text", "programs", "scenes", "physics", "hamiltonian", "partof"),
 )
 
 parser = argparse.ArgumentParser(prog="nox -s bench --", description="Print Markdown tables.")
