@@ -13,6 +13,7 @@ from ruleweave.graph.features import encode
 from ruleweave_keras import tuned
 from ruleweave_keras.any_size import EAGER_CALLS, AnySize
 from ruleweave_keras.tuned import fusion
+from ruleweave_kg.embeddings.model import Scoring
 
 
 def papers(size):
@@ -79,3 +80,12 @@ def test_the_kernels_for_large_graphs_are_right_when_they_are_not_compiled(monke
     assert np.mean(tuned.masks.uniform(tf.ones((99, 99)), tf.constant([1, 2]))) == pytest.approx(
         0.5, abs=0.02
     )
+
+
+def test_any_number_of_questions_about_links_share_one_trace(stored, monkeypatch):
+    run, calls = rw.load(stored / "link/run"), []
+    score = Scoring.score_answers
+    monkeypatch.setattr(Scoring, "score_answers", lambda *a, **k: calls.append(1) or score(*a, **k))
+    for size in (1, 2, 5, 9):
+        assert len(run.predict(run.facts.iloc[:size, :3])) == size
+    assert len(calls) == 1

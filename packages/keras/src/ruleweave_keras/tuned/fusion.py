@@ -9,7 +9,7 @@ from tensorflow.compiler.tf2xla.python import xla
 
 from ruleweave_keras.tensors import Tensor
 
-EAGER_SIZES = 8
+EAGER_SIZES = 4
 """XLA never frees a program, so outside a trace a kernel is compiled for so many sizes alone."""
 
 
