@@ -63,4 +63,5 @@ def make(case: Case) -> Callable[[], float]:
     return fit
 
 
-measure(make)
+if __name__ == "__main__":
+    measure(make)

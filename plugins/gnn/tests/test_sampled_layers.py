@@ -66,10 +66,16 @@ def test_a_layer_computes_the_receivers_alone_and_gives_the_whole_graphs_output(
     assert {(s.trims, s.scaled, s.biased) for s in stages if s.hops} == {(True, scaled, False)}
     monkeypatch.setattr(layerwise, "RUN", 32)
     monkeypatch.setattr(layerwise, "stages_of", lambda *_: stages)
-    found, wanted = layerwise.predict(model, graph), model.predict_graph(graph)
+    found, wanted = layerwise.Layerwise(model)(graph), model.predict_graph(graph)
     assert np.allclose(found["paper.y"], wanted["paper.y"], atol=1e-6)
 
 
 def test_a_fixed_point_has_no_stages():
     model = built(Network.of(gnn.FixedPoint, 3, layers=1), graph := two_sets(thin=False))
     assert stages_of(model.network, model.example(graph)) is None
+
+
+def test_attention_that_favours_a_nodes_own_loop_is_not_taken_for_a_bare_sum():
+    model = built(Network.of(gnn.GAT, 3, layers=1), graph := two_sets(thin=False))
+    model.set_weights([10 * each for each in model.get_weights()])
+    assert not stages_of(model.network, model.example(graph))[0].biased

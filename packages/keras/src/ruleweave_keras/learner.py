@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import keras
 
+from ruleweave import UserError
 from ruleweave.experiment.task import Fit, Job, Score, Trial
 from ruleweave.logic.evidence import Evidence, weigh_rules
 from ruleweave.logic.typed import Program
@@ -35,6 +36,8 @@ class Learner(Protocol):
 
 def learn(job: Job) -> Fit:
     """Train a learner without the rules, then with them at each strength, and keep the best."""
+    if job.options.fanout is not None:
+        raise UserError(f"train.fanout: {job.model.name!r} makes its own batches. Remove `fanout`.")
     evidence = weigh_rules(job.program, job.graph, None, job.limits)
     weights, fixed = rule_weights(job.program, evidence), job.model.options.strength
     searching = fixed is None and job.validate is not None and not defaults.unlabelled(job)

@@ -94,7 +94,7 @@ class ScorerOptions(Options):
 
 
 class TrainOptions(TaskOptions):
-    """The `train:` block of the `predict` task."""
+    """What a `Trainer` takes."""
 
     epochs: PositiveInt | None = None
     """The most epochs of one training.
@@ -106,10 +106,6 @@ class TrainOptions(TaskOptions):
     """The small graphs of a collection, or the rows of a batch of rows, in one step.
     In a sampled graph, the labelled rows in one step, and by default 1,024.
     `null` takes all. Other data is one batch."""
-    fanout: PositiveInt | Annotated[tuple[PositiveInt, ...], Field(min_length=1)] | None = None
-    """Train on samples, with this many of a node's messages of each relation; or a list by hop.
-    By default only a graph past `limits.batch_nodes` or `limits.batch_edges` is sampled, with 10,
-    or fewer beyond two hops."""
     learning_rate: PositiveFloat | None = None
     """Adam's step size. By default 0.01; 0.005 for attention, and 0.004 in batches of rows."""
     schedule: Literal["constant", "cosine"] | None = None
@@ -120,13 +116,22 @@ class TrainOptions(TaskOptions):
     """The loss gains half of this times the sum of squares of the first layer's matrices.
     By default 2 / labels, up to 0.015 with validation rows and 0.001 without; 0 for images."""
 
+    def filled(self, **defaults: Any) -> Self:
+        """Return these settings, with `defaults` for those that were left open."""
+        unset = {key: value for key, value in defaults.items() if getattr(self, key) is None}
+        return self.model_copy(update=unset)
+
+
+class PredictOptions(TrainOptions):
+    """The `train:` block of the `predict` task."""
+
+    fanout: PositiveInt | Annotated[tuple[PositiveInt, ...], Field(min_length=1)] | None = None
+    """Train on samples, with this many of a node's messages of each relation; or a list by hop.
+    By default only a graph past `limits.batch_nodes` or `limits.batch_edges` is sampled, with 10,
+    or fewer beyond two hops."""
+
     @model_serializer(mode="wrap")
     def _as_given(self, dump: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
         """The default `batch_size` follows from the data, so written out it would mean another."""
         left_open = {"batch_size"} - self.model_fields_set
         return {key: value for key, value in dump(self).items() if key not in left_open}
-
-    def filled(self, **defaults: Any) -> Self:
-        """Return these settings, with `defaults` for those that were left open."""
-        unset = {key: value for key, value in defaults.items() if getattr(self, key) is None}
-        return self.model_copy(update=unset)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ruleweave.plugins import Component, hookimpl
-from ruleweave_keras.options import CNNOptions, MLPOptions, TrainOptions
+from ruleweave_keras.options import CNNOptions, MLPOptions, PredictOptions
 
 RULEWEAVE_API = 1
 
@@ -11,7 +11,7 @@ RULEWEAVE_API = 1
 @hookimpl
 def ruleweave_components() -> Iterator[Component]:
     predict = "Predict columns of a table, nodes, edges or whole graphs."
-    yield Component("task", "predict", predict, "ruleweave_keras.task", TrainOptions)
+    yield Component("task", "predict", predict, "ruleweave_keras.task", PredictOptions)
     mlp = "Dense layers, which see each row alone."
     yield Component("model", "mlp", mlp, "ruleweave_keras.mlp:mlp", MLPOptions)
     cnn = "Convolutions, for rows that are images."

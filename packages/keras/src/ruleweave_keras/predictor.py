@@ -1,6 +1,6 @@
 """The model that a run saves: a network, with the schema and rules that it was trained for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, Self
 
@@ -103,16 +103,19 @@ class Predictor(keras.Model):
 
     def predict_graph(self, graph: Graph) -> Predictions:
         """Predict every target for every row of a graph whose features are encoded."""
-        if excess(graph, self.limits):
-            from ruleweave_keras.sampled.layerwise import predict  # It builds on this module.
-
-            if found := predict(self, graph):
-                return found
+        if excess(graph, self.limits) and (found := self._layerwise(graph)):
+            return found
         if is_collection(graph) and sum(map(len, graph.nodes.values())) > PIECE:
             pieces = Pieces(graph, self.schema)
             return pieces.joined(self._any_size(self.inputs_of(each)) for each in pieces.graphs)
         predicted: Predictions = self._any_size(self.inputs_of(graph))
         return predicted
+
+    @cached_property
+    def _layerwise(self) -> Callable[[Graph], Predictions | None]:
+        from ruleweave_keras.sampled.layerwise import Layerwise  # It builds on this module.
+
+        return Layerwise(self)
 
     @cached_property
     def _any_size(self) -> AnySize:

@@ -16,6 +16,7 @@ from ruleweave_keras.network import Network
 from ruleweave_keras.options import LayerOptions
 from ruleweave_keras.predictor import Predictor, needs_heads
 from ruleweave_keras.regularizer import Regularizer
+from ruleweave_keras.sampled.fitting import fitting_for
 from ruleweave_keras.trainer import Snapshot
 
 _STARTS, _STUCK = 3, 0.5
@@ -28,7 +29,7 @@ def search(job: Job) -> Fit:
     target with no labels is taught by rules alone, so there is no training without them.
     """
     keras.utils.set_random_seed(job.options.seed)
-    fitting = Fitting(job, predictor(job))
+    fitting = fitting_for(job, predictor(job))
     trials: list[tuple[Trial, Snapshot]] = []
 
     def attempt(title: str, strength: float) -> None:
@@ -96,7 +97,7 @@ def _witness(job: Job) -> Predictions | None:
     if not any(map(links_rows, job.program.rules)):
         return None
     network = mlp(_outputs(job, 64), input_dropout=defaults.input_dropout(job, 0.5))
-    fitting = Fitting(job, Predictor(network, job.program.schema))
+    fitting = fitting_for(job, Predictor(network, job.program.schema))
     fitting.train("weighing the rules")
     return fitting.model.predict_graph(job.graph)
 

@@ -9,11 +9,14 @@ from keras import ops
 from numpy.typing import NDArray
 
 from ruleweave import Graph
+from ruleweave.graph.predictions import Predictions
+from ruleweave_keras.compiling import compiled_by_shape
+from ruleweave_keras.defaults import SAMPLED_ROWS
 from ruleweave_keras.heads import ENDS, subject_rows
 from ruleweave_keras.predictor import Predictor
 from ruleweave_keras.sampled.blocks import Blocks, Stage
 from ruleweave_keras.sampled.prefetching import prefetched
-from ruleweave_keras.sampled.room import Room
+from ruleweave_keras.sampled.room import Room, exact, measured
 from ruleweave_keras.stepping import Stream
 from ruleweave_keras.tensors import Tensor
 
@@ -64,6 +67,28 @@ class Batcher:
             target.key: self.model.read_out(number, states, inputs["subjects"][number])
             for number, target in enumerate(self.model.schema.targets)
         }
+
+    def predictor(self, rows: Rows, size: int) -> Callable[[], Predictions]:
+        """Return a way to predict some rows, always from one sample. The others are left at 0."""
+        steps = -(-max(map(len, rows.values())) // max(size, SAMPLED_ROWS))
+        mixed = {key: np.random.default_rng(0).permutation(own) for key, own in rows.items()}
+        share, model = shares(mixed, steps), self.model
+
+        def inputs(place: int, room: Room) -> dict[str, Any]:
+            return self.inputs(share(place), np.random.default_rng(place), room)
+
+        room = measured(inputs) if steps > 1 else exact
+        step = compiled_by_shape(lambda batch: model.activate(self.logits(batch)), [model])
+
+        def predict() -> Predictions:
+            sets, targets = self.graph.sets, model.schema.targets
+            found = {t.key: np.zeros((len(sets[t.set]), t.width), np.float32) for t in targets}
+            for place, batch in enumerate(prefetched(lambda n: inputs(n, room), range(steps))):
+                for key, predicted in step(batch).items():
+                    found[key][share(place)[key]] = predicted
+            return found
+
+        return predict
 
 
 def shares(rows: Rows, steps: int) -> Callable[[int], Rows]:

@@ -51,7 +51,9 @@ class Blocks:
         self.sampler, self.places = Sampler(graph), node_rows(graph)
         flows = self.sampler.flows
         self._starts = np.cumsum([0, *map(len, graph.nodes.values())])
-        self._nodes = [*map(flat_features, graph.nodes.values())]
+        # NumPy's `take` would copy the whole of a matrix that is stored by columns, every time.
+        matrices = map(flat_features, graph.nodes.values())
+        self._nodes = [m if sparse.issparse(m) else np.ascontiguousarray(m) for m in matrices]
         self._edges = [flat_features(graph.edges[flow.name]) for flow in flows]
         negative = any((flow.weights < 0).any() for flow in flows if graph.edges[flow.name].weight)
         self.constants = {
@@ -82,15 +84,15 @@ class Blocks:
             block = self._edge_arrays(sample, stage, count, size, sizes[receivers])
             blocks.append(block | self._node_arrays(sample, sizes[receivers], sizes[far]))
             far -= stage.hops
-        if states is None and len(self._nodes) > 1:
-            sets = self._sets(sample.nodes)
-            mixed = _mixed_rows(self._nodes, sets, sample.nodes - self._starts[sets])
-            features = _states(mixed, np.arange(len(sets)), sizes[-1], room)
-        else:
-            features = _states(
-                self._nodes[0] if states is None else states, sample.nodes, sizes[-1], room
-            )
-        return {"features": features, "blocks": blocks}
+        matrix, rows = self._features(sample.nodes) if states is None else (states, sample.nodes)
+        return {"features": _states(matrix, rows, sizes[-1], room), "blocks": blocks}
+
+    def _features(self, nodes: NDArray[np.int32]) -> tuple[Matrix, NDArray[Any]]:
+        """Return a matrix, and the row of it that has each node's features."""
+        if len(self._nodes) == 1:
+            return self._nodes[0], nodes
+        sets = self._sets(nodes)
+        return _mixed_rows(self._nodes, sets, nodes - self._starts[sets]), np.arange(len(nodes))
 
     def _node_arrays(self, sample: Sample, receivers: int, senders: int) -> dict[str, NDArray[Any]]:
         nodes = grown(sample.nodes[: senders - 1], senders)
@@ -110,17 +112,14 @@ class Blocks:
         weights, relation = self.sampler.weights(messages), self.sampler.relations(messages)
         wide = any(each.shape[1] for each in self._edges)
         rows = self.sampler.rows(messages) if wide else np.zeros_like(relation)
-        features = (
-            _mixed_rows(self._edges, relation, rows) if self._edges else np.zeros((0, 0), "f4")
-        )
+        features = _mixed_rows(self._edges, relation, rows)
+        features = features.toarray() if sparse.issparse(features) else features
         return {
             "senders": grown(sample.senders[:count], size),
             "receivers": grown(sample.receivers[:count], size, receivers - 1),
             "weights": grown(weights * sample.repeats[:count] if stage.scaled else weights, size),
             "relation": grown(relation, size),
-            "edge_features": grown(
-                features.toarray() if sparse.issparse(features) else features, size
-            ),
+            "edge_features": grown(features, size),
         }
 
     def _sets(self, nodes: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -129,8 +128,8 @@ class Blocks:
 
 def _mixed_rows(matrices: Sequence[Matrix], which: NDArray[Any], rows: NDArray[Any]) -> Matrix:
     """Return rows of several matrices as those of their `block_diagonal`, which is never built."""
-    if len(matrices) == 1:
-        return matrices[0][rows]
+    if len(matrices) <= 1:
+        return block_diagonal(matrices)[rows]
     order, places = np.argsort(which, kind="stable"), np.empty(len(which), np.int64)
     places[order] = np.arange(len(which))
     runs = np.split(rows[order], np.searchsorted(which[order], range(1, len(matrices))))

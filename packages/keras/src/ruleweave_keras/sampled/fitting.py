@@ -14,13 +14,12 @@ from ruleweave.experiment.task import Job, Score
 from ruleweave.graph.predictions import Predictions
 from ruleweave.logic import Portion
 from ruleweave_keras import defaults
-from ruleweave_keras.compiling import Varied, compiled_by_shape
+from ruleweave_keras.compiling import Varied
 from ruleweave_keras.fitting import Fitting, as_labels, build
 from ruleweave_keras.predictor import Predictor
 from ruleweave_keras.regularizer import Regularizer
 from ruleweave_keras.sampled.batching import Batcher, Epochs, Rows, shares
 from ruleweave_keras.sampled.choice import is_sampled, plan
-from ruleweave_keras.sampled.prefetching import prefetched
 from ruleweave_keras.sampled.room import Room, exact, measured
 from ruleweave_keras.tensors import Tensor
 
@@ -52,7 +51,7 @@ class SampledFitting(Fitting):
         graph, rng, baseline = self.job.graph, np.random.default_rng(self.options.seed), None
         if self._trained:
             rows = {k: rng.permutation(len(c))[:_FEWEST_SCORED] for k, c in self._columns.items()}
-            whole = self._predictor(self._batcher, rows)()
+            whole = self._batcher.predictor(rows, self._size)()
             baseline = {key: whole[key][own] for key, own in rows.items()}
         size, most = max(self._size // 2, 64), self._steps * self.trainer.epochs
         self.batches = self._epochs(regularizer.portions(graph, weights, baseline, size, most, rng))
@@ -60,16 +59,14 @@ class SampledFitting(Fitting):
     def _epochs(self, portions: Sequence[Portion]) -> Epochs:
         def epoch(seed: int) -> Callable[[int, Room], Any]:
             rng = np.random.default_rng(seed)
-            share = shares(
-                {k: rng.permutation(own) for k, own in self._labelled.items()}, self._steps
-            )
+            mixed = {key: rng.permutation(own) for key, own in self._labelled.items()}
+            share = shares(mixed, self._steps)
             turns = np.resize(rng.permutation(len(portions)), self._steps)
             return lambda n, room: self._sampled(share(n), portions[turns[n]], [seed, n], room)
 
         # Groups of uneven size cannot be padded: a spare member would change a quantifier's truth.
-        varied = (
-            len({(*map(np.shape, keras.tree.flatten(each)),) for each in portions}) > _MOST_SHAPES
-        )
+        shapes = {(*map(np.shape, keras.tree.flatten(each)),) for each in portions}
+        varied = len(shapes) > _MOST_SHAPES
         room = exact if varied else measured(lambda seed, room: epoch(seed)(0, room))
 
         def draw(rng: np.random.Generator) -> Callable[[int], Any]:
@@ -81,6 +78,7 @@ class SampledFitting(Fitting):
     def _sampled(
         self, labelled: Rows, portion: Portion, seed: list[int], room: Room
     ) -> dict[str, Any]:
+        """Return a batch in which each target has the portion's rows, and then labelled ones."""
         rows, labels = {}, {}
         for target in self.model.schema.targets:
             ruled, own = portion.rows[target.set], labelled[target.key]
@@ -90,11 +88,9 @@ class SampledFitting(Fitting):
         return {"inputs": inputs, "labels": labels, "rules": portion.arrays}
 
     def _logits(self, batch: Mapping[str, Any]) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
-        logits = self._batcher.logits(batch["inputs"], training=True)
-        ends = {
-            k: ops.shape(logits[k])[0] - ops.shape(own[0])[0] for k, own in batch["labels"].items()
-        }
-        return logits, {key: logits[key][:end] for key, end in ends.items()}
+        logits, labels = self._batcher.logits(batch["inputs"], True), batch["labels"].items()
+        ruled = {key: ops.shape(logits[key])[0] - ops.shape(own[0])[0] for key, own in labels}
+        return logits, {key: logits[key][:count] for key, count in ruled.items()}
 
     def _validate(self) -> Score:
         validate, predict = self._validation
@@ -103,28 +99,8 @@ class SampledFitting(Fitting):
     @cached_property
     def _validation(self) -> tuple[Validator, Callable[[], Predictions]]:
         assert isinstance(self.job.validate, Validator)
-        validate = self.job.validate.within(max(self._steps * self._size // 2, _FEWEST_SCORED))
+        validate = self.job.validate.within(max(self._steps * self._size // 4, _FEWEST_SCORED))
         rows = {key: np.zeros(0, np.int64) for key in self._columns} | validate.rows
-        return validate, self._predictor(replace(self._batcher, graph=self.job.evaluated), rows)
-
-    def _predictor(self, batcher: Batcher, rows: Rows) -> Callable[[], Predictions]:
-        """Return a way to predict some rows, always from one sample. The others are left at 0."""
-        steps = -(-max(map(len, rows.values())) // max(self._size, defaults.SAMPLED_ROWS))
-        mixed = {key: np.random.default_rng(0).permutation(own) for key, own in rows.items()}
-        share, model = shares(mixed, steps), self.model
-
-        def inputs(place: int, room: Room) -> dict[str, Any]:
-            return batcher.inputs(share(place), np.random.default_rng(place), room)
-
-        room = measured(inputs) if steps > 1 else exact
-        step = compiled_by_shape(lambda batch: model.activate(batcher.logits(batch)), [model])
-
-        def predict() -> Predictions:
-            sets, targets = batcher.graph.sets, model.schema.targets
-            found = {t.key: np.zeros((len(sets[t.set]), t.width), np.float32) for t in targets}
-            for place, batch in enumerate(prefetched(lambda n: inputs(n, room), range(steps))):
-                for key, predicted in step(batch).items():
-                    found[key][share(place)[key]] = predicted
-            return found
-
-        return predict
+        return validate, replace(self._batcher, graph=self.job.evaluated).predictor(
+            rows, self._size
+        )

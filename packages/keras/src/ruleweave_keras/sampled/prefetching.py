@@ -16,10 +16,11 @@ _ALIGNMENT, _LEAST_LENT = 64, 2**20
 
 
 def prefetched(make: Callable[[Any], Any], keys: Iterable[Any]) -> Iterator[Any]:
-    """Yield `make(key)` for each key, in order, with its arrays as tensors."""
+    """Yield the dict `make(key)` for each key, in order, with its arrays as tensors."""
 
     def tensors(key: Any) -> Any:
-        return keras.tree.map_structure(_tensor, make(key))
+        batch = make(key)  # Keras would take a subclass of dict for a leaf.
+        return type(batch)(keras.tree.map_structure(_tensor, dict(batch)))
 
     with ThreadPoolExecutor(_THREADS) as pool:
         pending: deque[Any] = deque()

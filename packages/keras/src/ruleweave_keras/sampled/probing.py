@@ -17,13 +17,14 @@ from scipy import sparse
 from ruleweave import Column, EdgeSet, Graph, NodeSet
 from ruleweave_keras.layer import leading_shape
 from ruleweave_keras.network import Network
+from ruleweave_keras.primitives import is_block
 from ruleweave_keras.sampled.blocks import Blocks, Stage
 from ruleweave_keras.sampled.room import exact
 from ruleweave_keras.tensors import graph_tensors, node_features
 
 MOST_HOPS = 3
-_NODES, _SEEDS, _REPEATS, _DRAWN = 20, [3, 4], 64, 16
-_TOLERANCE, _BIASED = 3e-5, 0.3
+_NODES, _SEEDS, _REPEATS, _DRAWN = 48, np.arange(9, 33), 64, 16
+_TOLERANCE, _BIASED = 3e-5, 0.5
 
 
 def stages_of(network: keras.layers.Layer, example: Mapping[str, Any]) -> list[Stage] | None:
@@ -70,17 +71,17 @@ class _Probe:
         self, calls: Sequence[Callable[..., Any]], whole: Callable[..., Any]
     ) -> list[Stage] | None:
         """Return the calls as stages, unless one reaches too far or they are not the `whole`."""
-        states, found = self.features, []
+        chained, states, found = self.features, self.features, []
         for call in calls:
             output = self._on_whole(call, states, self.plain)
             if not (stage := self._stage(call, states, output)):
                 return None
-            states, found = output, [*found, stage]
-        return (
-            found
-            if _error(states, self._on_whole(whole, self.features, self.plain)) < _TOLERANCE
-            else None
-        )
+            found.append(stage)
+            chained = output if states is chained else self._on_whole(call, chained, self.plain)
+            # Each gets new states: after a ReLU, the last one's might be all zeros.
+            states = self.rng.standard_normal(output.shape, np.float32)
+        wanted = self._on_whole(whole, self.features, self.plain)
+        return found if _error(chained, wanted) < _TOLERANCE else None
 
     def _stage(self, call: Callable[..., Any], states: Any, output: NDArray[Any]) -> Stage | None:
         ways = [(0, False), (1, True), *((hops, False) for hops in range(1, MOST_HOPS + 1))]
@@ -102,7 +103,7 @@ class _Probe:
 
     def _on_whole(self, call: Callable[..., Any], states: Any, graph: Graph) -> NDArray[Any]:
         features = node_features(graph.update("node", features=states))
-        return self._run(call, features, graph_tensors(graph))
+        return self._run(call, features, graph_tensors(graph), graph)
 
     def _on_block(
         self, stage: Stage, states: Any, graph: Graph, fanout: int | None = None
@@ -110,12 +111,17 @@ class _Probe:
         blocks = Blocks(graph)
         sample = blocks.sampler.sample(_SEEDS, [fanout] * stage.hops, 0)
         inputs = blocks.inputs(sample, [stage], exact, states)
-        output = self._run(stage.call, inputs["features"], inputs["blocks"][0])
+        output = self._run(stage.call, inputs["features"], inputs["blocks"][0], graph)
         return output[: len(_SEEDS)]
 
-    def _run(self, call: Callable[..., Any], states: Any, graph: Mapping[str, Any]) -> NDArray[Any]:
-        graph = {**graph, "relations": np.zeros(self.shapes["relations"], np.float32)}
-        tensors = keras.tree.map_structure(ops.convert_to_tensor, [states, graph])
+    def _run(
+        self, call: Callable[..., Any], states: Any, arrays: Mapping[str, Any], graph: Graph
+    ) -> NDArray[Any]:
+        arrays = {**arrays, "relations": np.zeros(self.shapes["relations"], np.float32)}
+        if graph is self.repeated:  # Among fewer edges, an added loop would draw more attention.
+            arrays["loops"] = arrays["loops"][:0]
+            arrays |= {"looped_degrees": arrays["degrees"]} if is_block(arrays) else {}
+        tensors = keras.tree.map_structure(ops.convert_to_tensor, [states, arrays])
         return np.asarray(ops.convert_to_numpy(call(*tensors, False)), np.float32)
 
     def _graph(self, senders: NDArray[Any], receivers: NDArray[Any], repeats: int) -> Graph:

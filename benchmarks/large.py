@@ -1,0 +1,95 @@
+"""Sampled training: is it as accurate, is it faster than PyG's, and how much memory does it take?
+
+The peers' environment must have pyg-lib, without which `NeighborLoader` does not run.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from argparse import Namespace
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import ruleweave as rw
+from benchmarks import citations, communities, graphs, peers, tables
+
+PYG_WAYS = ("list", "list+worker", "csr", "csr+worker")
+BRIEF = ["train.epochs=1", "regularizer.strength=1"]
+RUNS = {
+    "csv, one epoch, one strength": ("csv", False, BRIEF),
+    "csv, symmetric, one epoch, one strength": ("csv", True, BRIEF),
+    "parquet, one epoch": ("parquet", False, BRIEF[:1]),
+    "parquet, defaults": ("parquet", False, []),
+}
+
+
+def main(arguments: Namespace) -> None:
+    with TemporaryDirectory() as scratch:
+        _accuracy(arguments)
+        _epochs(arguments, Path(scratch) / "graph.npz")
+        _runs(arguments, Path(scratch))
+
+
+def _accuracy(arguments: Namespace) -> None:
+    tables.header("Test accuracy on Pubmed, %", "Layer", "Rules", "Whole", "Sampled")
+    folder = arguments.data / "pubmed"
+    for layer, rules in (("gcn", ()), ("sage", ()), ("gcn", (citations.SAME,))):
+        if re.search(arguments.only, f"pubmed {layer} {(name := 'same' if rules else 'none')}"):
+            settings = citations.experiment(folder, citations.nodes_of(folder), *rules)
+            scores: dict[int | None, list[float]] = {None: [], 10: []}
+            for seed, fanout in product(range(arguments.seeds), scores):
+                run = rw.run(settings | {"model": layer, "train": {"seed": seed, "fanout": fanout}})
+                scores[fanout].append(run.metrics["test"]["label"]["accuracy"])
+            tables.row(layer, name, *map(tables.percent, scores.values()))
+
+
+def _epochs(arguments: Namespace, path: Path) -> None:
+    tables.header("A sampled epoch", "Layer", "Library", "Way", "Seconds", "Peak, GB")
+    for layer in ("sage", "gat"):
+        ways = [
+            ("weave", "run"),
+            *(("pyg", way) for way in PYG_WAYS[: 4 if layer == "sage" else 2]),
+        ]
+        for library, way in ways:
+            if re.search(arguments.only, f"epoch {layer} {library} {way}"):
+                if not path.exists():
+                    graphs.power_law(path, 200_000, 4_000_000)
+                python = sys.executable if library == "weave" else peers.python_in(arguments.peers)
+                found = peers.timed(python, f"{library}_sampled", path, layer, way)
+                tables.row(layer, library, way, f"{found['step']:.2f}", f"{found['peak']:.2f}")
+
+
+def _runs(arguments: Namespace, folder: Path) -> None:
+    columns = "Case", "Command", "Seconds", "CPU seconds", "Peak, GB", "Accuracy without, with, %"
+    tables.header("2 million nodes and 40 million edges", *columns)
+    for name, (suffix, symmetric, changes) in RUNS.items():
+        if not re.search(arguments.only, f"command {name}"):
+            continue
+        with ProcessPoolExecutor(1) as pool:  # A child's peak would start from that of its parent.
+            pool.submit(communities.generate, folder, 2_000_000, 40_000_000, suffix).result()
+        settings = communities.experiment(folder, suffix, symmetric)
+        (path := folder / "large.yaml").write_text(json.dumps(settings, default=str))
+        cost = _cost(
+            "run", path, "--out", folder / "run", "--force", *(f"--set={c}" for c in changes)
+        )
+        metrics = rw.load(folder / "run").metrics
+        scores = (each["test"]["label"]["accuracy"] for each in (metrics["without_rules"], metrics))
+        tables.row(name, "run", *cost, ", ".join(f"{100 * score:.1f}" for score in scores))
+        cost = _cost("predict", folder / "run", "--data", path, "--out", folder / "again.csv")
+        tables.row(name, "predict", *cost, "")
+
+
+def _cost(*words: object) -> list[str]:
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "ruleweave", *map(str, words)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"ruleweave {words[0]} failed.")
+    seconds = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    return [*(f"{each:.0f}" for each in seconds), f"{usage.ru_maxrss * 1024 / 1e9:.1f}"]
