@@ -52,13 +52,9 @@ class Function:
             for step, names in _assigned(steps)
             if step.reads and not step.writes and len(names) > 1 and spelling(step.node) in names
         }
-        syntax = (
-            [rows[node] for node in above],
-            [*roles],
-            [*map(kind, rows)],
-            [*map(spelling, rows)],
-        )
-        return cls(rows, *syntax, steps, mentions, choices, [*_computed_from(rows, steps)])
+        parents, computed_from = [rows[node] for node in above], [*_computed_from(rows, steps)]
+        labels = [*roles], [*map(kind, nodes)], [*map(spelling, nodes)]
+        return cls(rows, parents, *labels, steps, mentions, choices, computed_from)
 
     def __len__(self) -> int:
         return len(self.names)
