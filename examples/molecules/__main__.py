@@ -12,7 +12,7 @@ import ruleweave as rw
 from .library import library
 
 KNOWN, ASSAYED, NEW = 500, 30, 300
-QUICK = ["model.hidden=32", "train.epochs=12", "train.learning_rate=0.02"]
+QUICK = ["model.hidden=32", "model.dropout=0", "train.epochs=15", "train.learning_rate=0.02"]
 
 
 def main(quick: bool = False, picture: Path = Path("molecules.png")) -> dict[str, float]:

@@ -76,12 +76,12 @@ def test_spellings_salts_and_stereoisomers_share_a_group(split, groups):
 def test_each_bad_row_is_reported_with_its_line_and_rdkit_is_silent(tmp_path, caplog, capfd):
     path = tmp_path / "new.csv"
     path.write_text(
-        f"SMILES\nCCO\nC1CC\n\nC(C)(C)(C)(C)C\nCC O\nCCé\n{'C' * 2001}\n[U]\n\n", "utf-8"
+        f"SMILES\nCCO\nC1CC\n\nC(C)(C)(C)(C)C\nCC O\nCCé\n{'C' * 1001}\n[U]\n\n", "utf-8"
     )
     molecules = read(path).nodes["graph"]
     assert molecules.ids.tolist() == ["0", "7"]
     assert len(molecules.listing["id"]) == 8
-    reasons = "not parse", "blank", "valence", "not parse", "not parse", "2,001 characters"
+    reasons = "not parse", "blank", "valence", "not parse", "not parse", "1,001 characters"
     for line, (reason, message) in enumerate(zip(reasons, caplog.messages, strict=True), 3):
         assert message.startswith(f"{path}:{line}: ")
         assert reason in message

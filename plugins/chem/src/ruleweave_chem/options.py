@@ -18,7 +18,7 @@ class SmilesOptions(NodeTable):
     """SMARTS patterns by name. Each is a Boolean column, true where the molecule has a match."""
     descriptors: bool = True
     """Whether the model also reads RDKit's descriptors of the whole molecule."""
-    longest: PositiveInt = 2000
+    longest: PositiveInt = 1000
     """The most characters of one SMILES. A longer one is reported, and gets no prediction."""
 
 
