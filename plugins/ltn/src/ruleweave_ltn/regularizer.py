@@ -96,7 +96,7 @@ class LogicRegularizer(Regularizer):
         uniform = super().portions(
             graph, weights, baseline, max(size // 2, _FEWEST_TYPICAL), most, rng
         )
-        for number in range(max(map(len, [uniform, *hands]))):
+        for number in range(max([len(uniform), *map(len, hands)])):
             groundings = [own[number % len(own)] for own in hands]
             typical = uniform[number % len(uniform)].rows
             rows, arrays = portion(groundings, typical)

@@ -60,7 +60,7 @@ def end_rows(table: Table, column: str, name: str, nodes: NodeSet) -> NDArray[np
         encoded = cells.dictionary_encode(null_encoding="encode")
         words = as_text(encoded.dictionary)
         if not words.null_count and (rows := find_rows(words, nodes)).min(initial=0) >= 0:
-            return rows[np.asarray(encoded.indices)]
+            return np.asarray(rows[np.asarray(encoded.indices)])
     ids = table.ids(column)
     rows = find_rows(ids, nodes)
     if len(unknown := np.flatnonzero(rows < 0)):

@@ -51,7 +51,8 @@ def deal(
 
 def portion(groundings: Sequence[Grounding], first: Mapping[str, Index]) -> Portion:
     """Number the rows that some groundings read, after the rows `first` of each target's set."""
-    rows, arrays = {name: [own] for name, own in first.items()}, {}
+    rows = {name: [own] for name, own in first.items()}
+    arrays: dict[str, NDArray[Any]] = {}
     for grounding in groundings:
         arrays |= grounding.arrays
         for key, name in _readers(grounding).items():

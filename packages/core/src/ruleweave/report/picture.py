@@ -65,7 +65,8 @@ def _network(
             graph.sets[target.set].split == Split.TRAIN
         )
     names = [target.set] if edges else [*graph.edges]
-    links = undirected(*_ends(graph, starts, names, _district(graph, names)), total)
+    senders, receivers = _ends(graph, starts, names, _district(graph, names))
+    links = undirected(senders, receivers, total)
     nodes = connected_part(links, trained, _MOST_NODES)
     senders, receivers = sparse.triu(links[nodes][:, nodes]).nonzero()
     kept = np.random.default_rng(0).permutation(len(senders))[:_MOST_LINKS]
@@ -94,7 +95,8 @@ def _collection(
     pools = [name for name, e in graph.edges.items() if e.pool and e.target == target.set]
     parts, wholes = _ends(graph, starts, pools) - np.array([[0], [starts[target.set]]])
     bonds = [name for name, edges in graph.edges.items() if not edges.pool]
-    links = undirected(*_ends(graph, starts, bonds), total)
+    senders, receivers = _ends(graph, starts, bonds)
+    links = undirected(senders, receivers, total)
     chosen = np.random.default_rng(0).permutation(np.unique(wholes))[: _ROWS * _COLUMNS]
     chosen = chosen[np.argsort(predicted[chosen], kind="stable")]
     members = [parts[wholes == whole][: _MOST_NODES // len(chosen)] for whole in chosen]

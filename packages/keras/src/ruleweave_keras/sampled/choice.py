@@ -54,7 +54,7 @@ def plan(job: Job, model: Predictor, example: Mapping[str, Any]) -> tuple[list[S
 def fanout_of(given: int | Sequence[int] | None, hops: int) -> list[int]:
     """By default, deeper models draw fewer, so that a row has about as many leaves."""
     if given is not None:
-        listed = [given] if isinstance(given, int) else given
+        listed = [given] if isinstance(given, int) else [*given]
         return [*listed, *listed[-1:] * hops][:hops]
     found = [1] * hops
     for hop in [*range(hops)] * (_WIDEST - 1):

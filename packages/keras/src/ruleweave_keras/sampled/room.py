@@ -35,7 +35,7 @@ def measured(make: Callable[[int, Room], Any]) -> Room:
     usual = {n: _MARGIN * np.mean(own) + _SPREADS * np.std(own) + 1 for n, own in seen.items()}
 
     def room(name: str, size: int) -> int:
-        return ceil(usual[name] * _GROWTH ** ceil(log(max(size / usual[name], 1), _GROWTH)))
+        return ceil(float(usual[name]) * _GROWTH ** ceil(log(max(size / usual[name], 1), _GROWTH)))
 
     return room
 
