@@ -8,6 +8,7 @@ import signal
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -20,6 +21,7 @@ import ruleweave as rw
 from ruleweave.experiment import checkpoints
 from ruleweave.experiment.checkpoints import once, pause
 from ruleweave.experiment.document import Document
+from ruleweave.experiment.fingerprint import fingerprints
 from ruleweave.experiment.inputs import changes, written_inputs
 from ruleweave.plugins import installed
 
@@ -121,7 +123,8 @@ def test_the_same_command_can_be_repeated_before_and_after_the_run(task, project
 @pytest.mark.parametrize(
     ("file", "old", "new", "said"),
     [
-        ("nodes.csv", "d,8", "d,6", "the data has changed"),
+        ("nodes.csv", "d,8", "d,6", r":\n  the column 'x' of 'paper' has changed\nUndo"),
+        ("edges.csv", "d,e", "e,d", r":\n  the list of rows of 'cites' has changed\nUndo"),
         ("e.yaml", "same:", "same [2]:", r'rules.0 was "same: .*", and is now "same \[2\]'),
         ("e.yaml", "messages: false", "messages: true", "cites.messages was false, and is now"),
         ("e.yaml", "task:", "train: {seed: 4}\ntask:", "train.seed was 0, and is now 4"),
@@ -148,6 +151,7 @@ def test_a_task_with_data_of_its_own_is_described_by_the_contents_that_it_names(
     def inputs(last=3):
         data = {"file": "edges.csv", "folder": Path("more"), "table": pd.DataFrame({"a": [[last]]})}
         data |= {"array": np.arange(2000) == 500 + last, "list": [0] * 200 + [last], "word": "a"}
+        data["series"] = pd.Series(data["array"])
         return written_inputs(Document({"task": "nearest", "data": data}))
 
     Path("more").mkdir()
@@ -156,8 +160,30 @@ def test_a_task_with_data_of_its_own_is_described_by_the_contents_that_it_names(
     assert not changes(before, inputs())
     project.edit("edges.csv", "d,e", "e,d")
     project.edit("more/part", "a", "b")
-    keys = "file", "folder", "table", "array", "list"
+    keys = "file", "folder", "table", "array", "list", "series"
     assert changes(before, inputs(4)) == "".join(f"  data.{key} has changed\n" for key in keys)
+
+
+def test_the_groups_that_decide_a_split_are_part_of_the_data(project):
+    graph = rw.read("e.yaml")
+    pairs, triples = (graph.update("paper", groups=np.arange(7) // size) for size in (2, 3))
+    changed = changes(fingerprints(pairs), fingerprints(triples))
+    assert changed == "  the grouping of 'paper' has changed\n"
+
+
+def test_a_script_keeps_its_own_files_and_may_train_on_after_ctrl_c(tmp_path):
+    own = [tmp_path / name for name in ("training-1.npz", "checkpoints.json.txt")]
+    for path in own:
+        path.touch()
+    with rw.resumable(tmp_path):
+        with pytest.raises(KeyboardInterrupt):
+            once(lambda: ctrl_c() or 1, int)
+        with suppress(KeyboardInterrupt):
+            once(lambda: 2, int)
+            once(lambda: 3, int)
+    with rw.resumable(tmp_path):
+        assert [once(int, int) for _ in range(3)] == [1, 2, 3]
+    assert all(path.exists() for path in own)
 
 
 def test_a_plain_run_replaces_a_brief_start_and_says_so(stopped, caplog):
@@ -172,7 +198,7 @@ def test_only_force_discards_hours_and_not_for_a_run_that_cannot_start(task, pro
     project.command(*RUN)
     assert "with 2:00:00 of training. Go on with --resume" in project.command(*RUN).stderr
     assert project.command(*RUN, "--force", "--set", "predict=absent").exit_code == 2
-    assert Path("out.unfinished/training-2.npz").exists()
+    assert Path("out.unfinished/training-2.checkpoint.npz").exists()
     assert (project.command(*RUN, "--force").exit_code, task.done) == (0, [1, 2, 1, 2, 3])
 
 
@@ -202,7 +228,7 @@ def test_a_second_run_is_refused_while_the_first_goes_on(task, project):
 
 
 def test_a_damaged_record_is_trained_again_and_another_format_is_refused(stopped, project, caplog):
-    record = Path("out.unfinished/training-1.npz")
+    record = Path("out.unfinished/training-1.checkpoint.npz")
     record.write_bytes(record.read_bytes()[:100])
     project.edit("out.unfinished/checkpoints.json", '"format": 1', '"format": 9')
     with pytest.raises(rw.UserError, match="has format 9, and this ruleweave reads 1"):
@@ -210,7 +236,7 @@ def test_a_damaged_record_is_trained_again_and_another_format_is_refused(stopped
     project.edit("out.unfinished/checkpoints.json", '"format": 9', '"format": 1')
     rw.run("e.yaml", "out", resume=True)
     assert stopped.done == [1, 2, 1, 3]
-    assert "training-1.npz is damaged" in caplog.text
+    assert "training-1.checkpoint.npz is damaged" in caplog.text
 
 
 def test_training_outlasts_a_disk_that_is_full_for_a_while(task, monkeypatch, caplog):

@@ -25,7 +25,7 @@ from ruleweave.workers import team
 
 FORMAT = 1
 """The version of the checkpoints' layout."""
-_MANIFEST, _RECORD = "checkpoints.json", "training-{}.npz"
+_MANIFEST, _RECORD = "checkpoints.json", "training-{}.checkpoint.npz"
 _T = TypeVar("_T")
 
 Record = dict[str, NDArray[Any]]
@@ -152,7 +152,7 @@ class Checkpoints:
     def clear(self) -> None:
         """Remove the checkpoints: the manifest first, since no record counts without it."""
         for pattern in (_MANIFEST, _RECORD.format("*")):
-            for path in self.folder.glob(f"{pattern}*"):
+            for path in (*self.folder.glob(pattern), *self.folder.glob(f"{pattern}.partial")):
                 path.unlink()
         self.saved = False
 

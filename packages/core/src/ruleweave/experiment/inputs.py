@@ -14,7 +14,7 @@ import pandas as pd
 
 from ruleweave.errors import UserError
 from ruleweave.experiment.document import Document
-from ruleweave.experiment.fingerprint import fingerprint
+from ruleweave.experiment.fingerprint import fingerprint, fingerprints
 from ruleweave.graph.graph import Graph
 from ruleweave.logic.syntax import Theory
 from ruleweave.plugins import installed
@@ -26,9 +26,8 @@ _HASH, _LONGEST_LIST, _MOST_SHOWN = "sha256:", 100, 6
 
 
 def resolved_inputs(settings: Mapping[str, Any], graph: Graph) -> Inputs:
-    """Describe a resolved experiment. Its data may move, since the graph's hash stands for it."""
-    own = settings["ruleweave"]
-    values = {**settings, "ruleweave": own["plugins"], "the data": own["fingerprint"]}
+    """Describe a resolved experiment. Its data may move, since hashes stand for it."""
+    values = {**settings, "ruleweave": settings["ruleweave"]["plugins"], **fingerprints(graph)}
     if settings["data"] is None:
         values["data"] = {name: _flags(rows) for name, rows in graph.sets.items()}
     return {
@@ -94,7 +93,9 @@ def _hash(value: Any) -> str:
     if isinstance(value, Graph):
         return fingerprint(value)
     if isinstance(value, pd.DataFrame):
-        value = [(name, _hash(column.to_numpy())) for name, column in value.items()]
+        value = [(name, _hash(column)) for name, column in value.items()]
+    elif hasattr(value, "to_numpy"):  # Its `repr` leaves out most rows.
+        value = _hash(value.to_numpy())
     elif isinstance(value, np.ndarray):
         value = value.shape, value.tolist() if value.dtype == object else _hash(value.tobytes())
     elif is_dataclass(value):

@@ -42,17 +42,17 @@ class Interrupts:
 
     def deliver(self) -> None:
         if self.waiting:
-            _raise(self.waiting)
+            self._raise(self.waiting)
 
     def _handle(self, number: int, _: object) -> None:
         if not self._held or (self.waiting and number == signal.SIGINT):
-            _raise(number)
+            self._raise(number)
         if not self.waiting:
             self.waiting = number
             logging.getLogger("ruleweave").warning(
                 "Stopping as soon as the work in hand is saved. Ctrl-C now stops at once."
             )
 
-
-def _raise(number: int) -> NoReturn:
-    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+    def _raise(self, number: int) -> NoReturn:
+        self.waiting = None  # The program may catch this, and train on.
+        raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)

@@ -57,8 +57,10 @@ def checkpointing(folder: Path, name: Path, advice: str) -> Iterator[Checkpoints
                 news = _saved(checkpoints, advice)
             if isinstance(error, Stopped):
                 raise Stopped(f"{error} {news}".strip()) from error
-            if not isinstance(error, UserError if news else Exception):
-                _log.warning(f"Stopped. {news or 'There was nothing new to save.'}")
+            if news and not isinstance(error, UserError):
+                _log.warning(f"Stopped. {news}")
+            elif not isinstance(error, Exception):
+                _log.warning("Stopped. There was nothing new to save.")
             raise
 
 

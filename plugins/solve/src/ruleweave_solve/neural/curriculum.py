@@ -25,7 +25,7 @@ def trainer(
 ) -> Trainer:
     """Return a trainer that takes `epochs` times `steps` steps, each on `draw(rng, progress)`.
 
-    Progress goes from 0 to 1, also across a `resume`. Each shape of batch is compiled anew, so
+    Progress goes from 0 to 1, also if it is resumed. Each shape of batch is compiled anew, so
     keep to a few. The step size rises to `learning_rate`, and then falls to zero.
     """
     options = TrainOptions(
