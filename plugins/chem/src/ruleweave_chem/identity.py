@@ -11,7 +11,8 @@ def parent(molecule: Chem.Mol) -> str:
 
 def scaffold(molecule: Chem.Mol) -> str:
     """Return the largest fragment's rings and their linkers (Bemis and Murcko, 1996), or ''."""
-    return _spelt(MurckoScaffold.GetScaffoldForMol(_largest(molecule)))
+    rings = MurckoScaffold.GetScaffoldForMol(_largest(molecule))  # type: ignore[no-untyped-call]
+    return _spelt(rings)
 
 
 GROUPINGS = {None: parent, "random": parent, "scaffold": scaffold}
@@ -21,7 +22,7 @@ GROUPINGS = {None: parent, "random": parent, "scaffold": scaffold}
 def _largest(molecule: Chem.Mol) -> Chem.Mol:
     if len(Chem.GetMolFrags(molecule)) == 1:
         return molecule
-    fragments = Chem.GetMolFrags(molecule, asMols=True)
+    fragments: tuple[Chem.Mol, ...] = Chem.GetMolFrags(molecule, asMols=True)
     return max(fragments, key=lambda each: (each.GetNumAtoms(), _spelt(each)))
 
 

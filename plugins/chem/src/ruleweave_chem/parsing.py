@@ -5,7 +5,8 @@ from rdkit import Chem
 from ruleweave import UserError
 
 _PARSER = Chem.SmilesParserParams()
-_PARSER.parseName = False  # Otherwise the slip `CC O` is ethane, with the name O.
+# Otherwise the slip `CC O` is ethane, with the name O.
+_PARSER.parseName = False  # type: ignore[assignment]
 
 
 def molecule(smiles: str, longest: int) -> Chem.Mol | str:

@@ -4,7 +4,7 @@ No column depends on the order in which a SMILES is written.
 """
 
 from array import array
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,7 @@ class Structure:
         self.sizes.append(size)
         self._count += size
 
-    def atoms(self, molecules: Sequence[str]) -> NodeSet:
+    def atoms(self, molecules: Iterable[str]) -> NodeSet:
         """Return the atoms, each named by its molecule's id and its own place, as in `12:0`."""
         element, degree, charge, hydrogens, orbitals, aromatic, ring, hand = _fields(self._atoms, 8)
         columns = {
