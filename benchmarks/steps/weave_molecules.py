@@ -1,4 +1,4 @@
-"""ruleweave's epochs, as `ruleweave run` takes them. Like Chemprop here, it reads no descriptors."""
+"""The epochs of `ruleweave run`. Like Chemprop here, it reads no descriptors."""
 
 from collections.abc import Callable
 
