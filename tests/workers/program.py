@@ -1,0 +1,180 @@
+"""Real workers for the tests. They are forked after the imports, which are most of a start.
+
+Each works in a folder of its own, as if on another machine, and notes what it saw in `found.json`.
+"""
+
+import json
+import os
+import signal
+import socket
+import sys
+import traceback
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import keras
+import numpy as np
+from keras import ops
+
+import ruleweave as rw
+import ruleweave_keras as rk
+from ruleweave import cli
+from ruleweave.experiment import checkpoints
+from ruleweave.experiment.task import Score
+from ruleweave.workers.cluster import TIMEOUT, Cluster
+from ruleweave.workers.loopback import reserved_addresses
+from ruleweave_kg.embeddings.adagrad import RowAdagrad
+
+found = {}
+
+
+def note(**values):
+    found.update(values)
+    Path("found.json").write_text(json.dumps(found, default=lambda array: array.tolist()))
+
+
+def holder(shape, start):
+    layer = keras.layers.Layer()
+    return layer, layer.add_weight(shape, keras.initializers.Constant(start))
+
+
+def uneven(team, means):
+    """Half the squared distance to a batch's mean: SGD at rate ½ goes half way there."""
+    layer, weight = holder((), 100 * team.index)
+    batches = [ops.full((size,), float(mean)) for size, mean in enumerate(means, 1)]
+
+    def objective(batch):
+        return {"error": (weight - ops.mean(batch)) ** 2 / 2}
+
+    options = rk.TrainOptions(learning_rate=0.5, epochs=1)
+    trainer = rk.Trainer([layer], objective, batches, options, keras.optimizers.SGD)
+    note(error=trainer.train().curves["error"], weight=weight.numpy(), steps=trainer.steps)
+
+
+def table(rows, steps):
+    """Train a large table of which a batch reads some rows, and a small weight beside it."""
+    layer, states = holder((100, 2), 1.0)
+    scale, drawn = layer.add_weight((2,), "ones"), []
+
+    def draw(rng):
+        drawn.append(rng.integers(0, 8, rows).astype(np.int32))
+        return drawn[-1]
+
+    def objective(at):
+        return {
+            "error": ops.mean(
+                (ops.take(states, at, axis=0) * scale - ops.cast(at, "float32")[:, None]) ** 2
+            )
+        }
+
+    options = rk.TrainOptions(learning_rate=0.1, epochs=2)
+    rk.Trainer(
+        [layer], objective, rk.Stream(draw, steps), options, lambda rate: RowAdagrad(rate, {})
+    ).train()
+    return [*states.numpy().ravel(), *scale.numpy()]
+
+
+def noisy(team, batches):
+    """The gradient is each worker's noise. Each worker would also validate otherwise."""
+    layer, weight = holder((), 0.0)
+    layer.seeds = keras.random.SeedGenerator(7)
+    counter = layer.add_weight((), "zeros", trainable=False)
+
+    def objective(batch):
+        counter.assign_add(1 + team.index)
+        noise = keras.random.uniform((), seed=layer.seeds) + batch
+        return {"slope": weight * noise, "noise": noise, "square": noise**2}
+
+    scores = iter([[1, 3, 2, 2, 9], [5, 4, 3, 2, 1]][team.index])
+    trainer = rk.Trainer([layer], objective, [ops.zeros(())] * batches, rk.TrainOptions(patience=2))
+    history = trainer.train(lambda: Score(next(scores), 0))
+    return {
+        "epoch": history.epoch,
+        **history.curves,
+        "state": [each.numpy() for each in layer.variables],
+    }
+
+
+def devices():
+    """Return the network device of each listening socket of this process."""
+    names = []
+    for path in [*Path("/proc/self/fd").iterdir()]:
+        with suppress(OSError), socket.fromfd(int(path.name), socket.AF_INET6, 1) as each:
+            if each.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN):
+                name = each.getsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, 16)
+                names.append(name.decode().rstrip("\0"))
+    return names
+
+
+def command(name, *words):
+    try:
+        cli.main(["run", *words, "--out", name])
+    except SystemExit as end:
+        note(**{name: end.code})
+
+
+def pair(index):
+    with rw.workers.joined() as team:
+        note(devices=devices())
+        uneven(team, [2, 4, 12])
+        note(table=table(3, 4), global_table=team.chiefs(lambda: table(6, 2)))
+        note(noisy=noisy(team, 2), lone=noisy(team, 1), alone=team.chiefs(lambda: noisy(team, 1)))
+    for name in ("link", "rbm", "graph"):
+        command(name, f"{name}.yaml")
+    checkpoints.pause = lambda trained, saving: 0
+    epochs, epoch = count(), rk.Trainer.epoch
+
+    def mortal(trainer):
+        if index == 1 and next(epochs) == 2:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return epoch(trainer)
+
+    rk.Trainer.epoch = mortal
+    command("broken", "rbm.yaml")
+
+
+def trio(index):
+    with rw.workers.joined() as team:
+        uneven(team, [2, 4])
+        try:
+            team.agree("their index", index // 2)
+        except rw.UserError as error:
+            note(disagreement=str(error))
+    team.watch.cluster = replace(team.watch.cluster, timeout=2)
+    with rw.workers.joined():
+        if index == 2:
+            os.kill(os.getpid(), signal.SIGSTOP)
+        team.gather(b"")
+
+
+def deserted(index):
+    os.environ[TIMEOUT] = "1"
+    command("run", "graph.yaml")
+
+
+def forked(work, cluster):
+    if pid := os.fork():
+        return pid
+    try:
+        os.chdir(f"{work.__name__}{cluster.index}")
+        os.environ["TF_CONFIG"] = cluster.config()
+        for number, name in enumerate(("stdout", "stderr"), 1):
+            os.dup2(os.open(name, os.O_WRONLY | os.O_CREAT), number)
+        work(cluster.index)
+    except Exception as error:
+        note(raised=str(error))
+        traceback.print_exc()
+    finally:
+        sys.stdout.flush()
+        os._exit(0)
+
+
+for work, size, started in ((pair, 2, 2), (trio, 3, 3), (deserted, 2, 1)):
+    with reserved_addresses(size) as addresses:
+        pids = [forked(work, Cluster(addresses, index)) for index in range(started)]
+        for pid in pids:
+            if pid in pids[2:]:  # It has stopped itself.
+                os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
