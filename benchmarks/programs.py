@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 from examples.programs.function import Fault, Function
-from examples.programs.learning import ALARM, STEPS, found_shares, suspects, train
+from examples.programs.learning import STEPS, found_shares, suspects, train
 from examples.programs.library import library
 from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import bags, tables
 
+ALARM = 0.8
 COLUMNS = (
     "Model",
     "Validation: found",

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from .function import Function
-from .learning import ALARM, STEPS, found_shares, suspects, train
+from .learning import STEPS, found_shares, suspects, train
 from .library import functions_of, library
 from .network import Finder
 
@@ -39,16 +39,13 @@ def read(path: Path) -> list[Function]:
 
 
 def review(finder: Finder, path: Path, functions: Sequence[Function]) -> None:
-    """Print the most suspect read of each function, if it is suspect enough."""
+    """Print the most suspect read of each of a file's most suspect functions."""
     firsts = zip((ranked[0] for ranked in suspects(finder, functions)), functions, strict=True)
-    likely = sorted(
-        (pair for pair in firsts if expit(pair[0].score) > ALARM), key=lambda p: -p[0].score
-    )
-    for suspect, function in likely[:_MOST_SHOWN]:
+    for suspect, function in sorted(firsts, key=lambda pair: -pair[0].score)[:_MOST_SHOWN]:
         node = [*function.rows][suspect.row]
         advice = f"is {node.id!r} meant to be {suspect.repair!r}? ({expit(suspect.score):.2f})"
         print(f"{path}:{node.lineno}:{node.col_offset + 1}: {advice}")
-    print(f"{path}: {len(likely)} suspect, of {len(functions)} function(s) checked")
+    print(f"{path}: {len(functions)} function(s) checked")
 
 
 if __name__ == "__main__":

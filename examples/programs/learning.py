@@ -11,8 +11,6 @@ from .function import Fault, Function
 from .network import Finder, inputs_of
 
 STEPS = 3000
-ALARM = 0.8
-"""The score, as a probability, above which a read is worth a look."""
 _BATCH, _FAULTY = 16, 0.15
 """The functions of one step, and the share of their reads that are made wrong."""
 

@@ -2,7 +2,6 @@
 
 import ast
 import copy
-import sys
 import sysconfig
 from pathlib import Path
 
@@ -94,10 +93,9 @@ def test_a_copy_with_other_names_is_no_test_function():
     assert unlike([renamed, other], [seen]) == [other]
 
 
-def test_the_quick_form_beats_chance_and_reviews_a_file(tmp_path, capsys, monkeypatch):
+def test_the_quick_form_beats_chance_and_reviews_a_file(tmp_path, capsys):
     _, found = main(quick=True, weights=tmp_path / "quick.weights.h5")
     assert found > 0.33  # Chance is about a quarter.
-    monkeypatch.setattr(sys.modules[main.__module__], "ALARM", 0)
     (path := tmp_path / "mine.py").write_text("def area(width, height):\n return width * width\n")
     review(Finder.load(tmp_path / "quick.weights.h5"), path, read(path))
     assert "is 'width' meant to be 'height'?" in capsys.readouterr().out.partition("mine.py:2:")[2]
