@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -20,14 +19,9 @@ NETWORK = 1.25e9
 
 
 def main(arguments: argparse.Namespace) -> None:
-    if re.search(arguments.only, "times"):
-        with TemporaryDirectory() as folder:
-            communities.generate(Path(folder), nodes=80_000, edges=800_000)
-            _times(_pair("times", arguments.data, folder))
-    if re.search(arguments.only, "quality"):
-        tables.header(f"Test quality, {arguments.seeds} seeds", "Job", "One worker", "Two workers")
-        for name, both in _pair("quality", arguments.data, arguments.seeds).items():
-            tables.row(name, *map(tables.percent, both))
+    with TemporaryDirectory() as folder:
+        communities.generate(Path(folder), nodes=80_000, edges=800_000)
+        _times(_pair(arguments.data, folder))
 
 
 def _times(found: dict[str, Any]) -> None:

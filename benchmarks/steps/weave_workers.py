@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import ruleweave as rw
-from benchmarks import citations, communities
+from benchmarks import communities
 from ruleweave.__main__ import collect_rarely
 from ruleweave.experiment.dataset import prepare
 from ruleweave.experiment.document import Document
@@ -42,27 +42,6 @@ def times(team: Team, data: Path, generated: str) -> dict[str, Any]:
     vectors = (np.ones(size, np.float32) for size in (1, 25_000, 250_000, 2_500_000))
     sums = [(each.nbytes, _seconds(partial(team.total, each), 21)) for each in vectors]
     return {"sums": sums, "jobs": {name: _steps(team, make) for name, make in makers.items()}}
-
-
-def quality(team: Team, data: Path, seeds: str) -> dict[str, Any]:
-    cora = citations.experiment(data / "cora", citations.nodes_of(data / "cora"))
-    files = {"train": "train.txt", "val": "valid.txt", "test": "test.txt"}
-    umls = {"task": "link", "data": {part: data / "umls" / name for part, name in files.items()}}
-    jobs = {
-        "Cora, GCN on samples of 32 labels, accuracy": (
-            cora | {"model": "gcn", "train": {"fanout": 10, "batch_size": 32}},
-            ("label", "accuracy"),
-        ),
-        "UMLS, ComplEx, MRR": (umls | {"train": {"use": "embeddings"}}, ("link", "mrr")),
-    }
-
-    def figures(settings: dict[str, Any], key: tuple[str, str]) -> list[float]:
-        runs = (rw.run(settings, overrides=[f"train.seed={seed}"]) for seed in range(int(seeds)))
-        return [run.metrics["test"][key[0]][key[1]] for run in runs if run]
-
-    return {
-        name: [team.chiefs(partial(figures, *job)), figures(*job)] for name, job in jobs.items()
-    }
 
 
 def _steps(team: Team, make: Callable[[], Any]) -> dict[str, float]:
@@ -121,5 +100,4 @@ if __name__ == "__main__":
     os.sched_setaffinity(0, {cores[cluster.index % len(cores)]})
     collect_rarely()
     with rw.workers.joined() as workers:
-        measure = {"times": times, "quality": quality}[sys.argv[1]]
-        print(json.dumps(measure(workers, Path(sys.argv[2]), sys.argv[3])))
+        print(json.dumps(times(workers, Path(sys.argv[1]), sys.argv[2])))
