@@ -164,6 +164,21 @@ def test_a_task_with_data_of_its_own_is_described_by_the_contents_that_it_names(
     assert changes(before, inputs(4)) == "".join(f"  data.{key} has changed\n" for key in keys)
 
 
+def test_null_and_empty_differ_from_a_setting_that_is_left_out(project):
+    def inputs(**train):
+        return written_inputs(Document({"task": "nearest", "train": {"seed": 1, **train}}))
+
+    assert changes(inputs(), inputs(a=None)) == "  train.a was not given, and is now null\n"
+    assert changes(inputs(a=[]), inputs(a=None)) == "  train.a was [], and is now null\n"
+
+
+def test_columns_in_another_order_are_refused_since_weights_follow_it(stopped):
+    table = pd.read_csv("nodes.csv", dtype=str, keep_default_na=False)
+    table.iloc[:, ::-1].to_csv("nodes.csv", index=False)
+    with pytest.raises(rw.UserError, match=r":\n  the list of sets and columns has changed\nUndo"):
+        rw.run("e.yaml", "out", resume=True)
+
+
 def test_the_groups_that_decide_a_split_are_part_of_the_data(project):
     graph = rw.read("e.yaml")
     pairs, triples = (graph.update("paper", groups=np.arange(7) // size) for size in (2, 3))

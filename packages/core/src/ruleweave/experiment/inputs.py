@@ -28,6 +28,8 @@ _HASH, _LONGEST_LIST, _MOST_SHOWN = "sha256:", 100, 6
 def resolved_inputs(settings: Mapping[str, Any], graph: Graph) -> Inputs:
     """Describe a resolved experiment. Its data may move, since hashes stand for it."""
     values = {**settings, "ruleweave": settings["ruleweave"]["plugins"], **fingerprints(graph)}
+    layout = [(name, *rows.columns) for name, rows in graph.sets.items()]
+    values["the list of sets and columns"] = _hash(layout)  # Weights are laid out in its order.
     if settings["data"] is None:
         values["data"] = {name: _flags(rows) for name, rows in graph.sets.items()}
     return {
@@ -62,13 +64,19 @@ def changes(old: Inputs, new: Inputs) -> str:
     """Return a line for each key whose value differs, or nothing if none does."""
     lines = []
     for key in {**old, **new}:
-        was, now = (json.dumps(each.get(key), ensure_ascii=False) for each in (old, new))
+        was, now = _shown(old, key), _shown(new, key)
         if was != now:
             hashed = _HASH in was or _HASH in now
             lines.append(f"{key} has changed" if hashed else f"{key} was {was}, and is now {now}")
     if len(lines) > _MOST_SHOWN:
         lines[_MOST_SHOWN:] = [f"and {len(lines) - _MOST_SHOWN} more"]
     return "".join(f"  {line}\n" for line in lines)
+
+
+def _shown(inputs: Inputs, key: str) -> str:
+    if key in inputs:
+        return json.dumps(inputs[key], ensure_ascii=False)
+    return "given" if any(each.startswith(f"{key}.") for each in inputs) else "not given"
 
 
 def _flags(rows: Any) -> dict[str, Any]:
@@ -79,7 +87,9 @@ def _flags(rows: Any) -> dict[str, Any]:
 def _flat(items: Iterable[tuple[Any, Any]], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in items:
         key = f"{prefix}{name}"
-        if isinstance(value, Mapping):
+        if isinstance(value, Mapping | list | tuple) and not value:
+            yield key, {} if isinstance(value, Mapping) else []
+        elif isinstance(value, Mapping):
             yield from _flat(value.items(), f"{key}.")
         elif isinstance(value, list | tuple) and len(value) <= _LONGEST_LIST:
             yield from _flat(enumerate(value), f"{key}.")
