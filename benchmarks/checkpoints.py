@@ -30,10 +30,10 @@ def main(arguments: Namespace) -> None:
         "model": {"dimension": 256},
         "train": {"use": "embeddings", "epochs": 10},
     }
-    columns = "Run", "Training, s", "Saves", "Most on disk, MB", "In checkpoints, ms", "Share"
-    tables.header("The cost of checkpoints", *columns)
-    for name, settings in {"Cora, a rule": small, "link, 50,000 entities": large}.items():
-        if re.search(arguments.only, f"cost {name}"):
+    if re.search(arguments.only, "cost"):
+        columns = "Run", "Training, s", "Saves", "Most on disk, MB", "In checkpoints, ms", "Share"
+        tables.header("The cost of checkpoints", *columns)
+        for name, settings in {"Cora, a rule": small, "link, 50,000 entities": large}.items():
             tables.row(name, *_cost(settings))
     if re.search(arguments.only, "kills"):
         tables.header("Cora with a rule, under kill -9", "Kills", "Same predictions and metrics")
@@ -42,7 +42,7 @@ def main(arguments: Namespace) -> None:
 
 def _cost(settings: dict[str, Any]) -> tuple[object, ...]:
     """Time the checkpoints' own calls: two whole runs differ by far more through noise alone."""
-    spent, sizes, trained = [], [0], []
+    spent, trained, sizes = [], [], {}
 
     def keep(
         store: Checkpoints, record: Any, last: bool, real: Callable[..., None] = Checkpoints.keep
@@ -51,15 +51,13 @@ def _cost(settings: dict[str, Any]) -> tuple[object, ...]:
         real(store, record, last)
         spent.append(time.perf_counter() - start)
         trained.append(store.manifest.seconds)
-        if store.saved and not store.unsaved and (seen := _held(store.folder)) not in saves:
-            saves.add(seen)
-            sizes.append(sum(path.stat().st_size for path in store.folder.iterdir()))
+        if store.saved:
+            sizes[_held(store.folder)] = sum(path.stat().st_size for path in store.folder.iterdir())
 
-    saves: set[float] = set()
     with TemporaryDirectory() as scratch, patch.object(Checkpoints, "keep", keep):
         rw.run(settings, Path(scratch) / "run")
-    figures = f"{max(sizes) / 1e6:.1f}", f"{1000 * sum(spent):.0f}"
-    return f"{trained[-1]:.1f}", len(saves), *figures, f"{sum(spent) / trained[-1]:.2%}"
+    figures = f"{max(sizes.values(), default=0) / 1e6:.1f}", f"{1000 * sum(spent):.0f}"
+    return f"{trained[-1]:.1f}", len(sizes), *figures, f"{sum(spent) / trained[-1]:.2%}"
 
 
 def _killed(settings: dict[str, Any], most: int = 2) -> tuple[int, bool]:

@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import tensorflow as tf
 
 import ruleweave as rw
 from ruleweave.experiment import checkpoints
@@ -17,8 +18,9 @@ pytestmark = pytest.mark.tensorflow
 
 HOMOPHILY = "same: cites(X, Y) & topic(X, C) -> topic(Y, C)."
 STALLING = """
-import gc
+import gc, sys
 gc.disable()
+sys.modules |= dict.fromkeys(["jax", "matplotlib", "sklearn"])  # Keras would import them in vain.
 from ruleweave.cli import main
 from ruleweave.experiment import checkpoints
 from ruleweave_keras import Trainer, compiling
@@ -30,7 +32,7 @@ def epoch(trainer, left=[11], real=Trainer.epoch):
     return real(trainer)
 
 checkpoints.pause, Trainer.epoch = lambda *_: 0, epoch
-compiling._suit_xla = lambda _: False
+compiling._suit_xla, compiling._hoisted = lambda _: False, lambda *given: given
 main()
 """
 
@@ -39,6 +41,7 @@ main()
 def brief(monkeypatch):
     """Compiling and plotting would take most of the time."""
     monkeypatch.setattr(compiling, "_suit_xla", lambda _: False)
+    monkeypatch.setattr(compiling, "_hoisted", lambda *given: given)
     monkeypatch.setattr("ruleweave.report.render", lambda _: "")
 
 
@@ -71,7 +74,9 @@ def resumes(epochs, tmp_path):
         assert (epochs.count, resumed.metrics) == (2 * total - after, whole.metrics)
         pd.testing.assert_frame_equal(resumed.predictions, whole.predictions, check_exact=True)
 
-    return check
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    yield check
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": False})
 
 
 def table(rows=40):
@@ -124,14 +129,15 @@ def test_link_keeps_its_order_of_facts_and_mines_once(resumes, monkeypatch):
     facts += [(child, "child", parent) for parent, _, child in facts]
     data = {"train": facts[:-4], "val": facts[-4:-2], "test": facts[-2:]}
     settings = {"task": "link", "data": data, "train": {"epochs": 3, "batch_size": 8}}
-    settings |= {"rules": ["parent(X, Y) -> child(Y, X)."], "model": {"dimension": 4}}
+    settings["rules"] = ["parent(X, Y) -> child(Y, X)."]
+    settings["model"] = {"name": "distmult", "dimension": 4}
     resumes(settings, after=7, total=9)
     assert len(mined) == 1
 
 
 def test_a_rule_whose_loss_overflows_is_named(tmp_path):
-    settings = {"data": {"nodes": {"row": table()}}, "predict": "y", "train": {"epochs": 1}}
-    settings |= {"rules": ["fine: y -> a.", "huge [1e37]: y -> b."]}
+    settings = {"data": {"nodes": {"row": table()}}, "predict": [{"name": "z", "type": "boolean"}]}
+    settings |= {"rules": ["fine: z -> a.", "huge [1e37]: z -> b."], "train": {"epochs": 1}}
     settings["regularizer"] = {"name": "logic", "strength": 1e4, "guard": False}
     with pytest.raises(rw.UserError, match="the loss of the rule 'huge' became"):
         rw.run(settings, tmp_path / "out")

@@ -38,7 +38,7 @@ class Script:
     def __call__(self, stop=None):
         self.trainer.reset()
         self.epochs, self.stop = 0, stop
-        keras.utils.set_random_seed(0)
+        random.seed(0)
         histories = [self.trainer.train(self.validate, warmup=warmup) for warmup in (0, 2)]
         return histories, self.layer.weight.numpy().tolist(), random.random()
 
