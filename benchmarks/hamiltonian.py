@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 from examples.hamiltonian import learning
 from examples.hamiltonian.degrees import by_degrees
-from examples.hamiltonian.families import geometric, hubs, patched, plain
+from examples.hamiltonian.families import FAMILIES
 from examples.hamiltonian.learning import collection, sample, train, verdicts
 from matplotlib.figure import Figure
 from sklearn.model_selection import cross_val_score
@@ -16,7 +16,7 @@ from sklearn.model_selection import cross_val_score
 import ruleweave as rw
 from benchmarks import tables
 
-FAMILIES, SIZES, TESTED = (plain, patched, hubs, geometric), (20, 40, 60, 100), 200
+SIZES, TESTED = (20, 40, 60, 100), 200
 LINES = {
     "Network": ("o-", "#1f6fb2"),
     "Degrees, trees": ("s--", "#d1731f"),

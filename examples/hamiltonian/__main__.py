@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .degrees import by_degrees
-from .families import geometric, patched, plain
+from .families import FAMILIES, patched
 from .learning import COUNT, SMALL, TAUGHT, collection, sample, train, verdicts
 
 
@@ -21,7 +21,7 @@ def main(quick: bool = False) -> pd.DataFrame:
     degrees = by_degrees().fit(graphs, labels)
 
     scores = {}
-    cases = [(patched, 20)] if quick else product((plain, patched, geometric), (20, 60, 100))
+    cases = [(patched, 20)] if quick else product(FAMILIES, (20, 60, 100))
     for family, size in cases:
         new, truth = sample([family], [size], 300, random)
         scores[family.__name__, size] = {

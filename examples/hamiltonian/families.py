@@ -1,4 +1,4 @@
-"""Random graphs, each family near the density at which half of it is Hamiltonian."""
+"""Random graphs, whose density grows with their size so that both answers stay common."""
 
 from collections.abc import Callable
 
@@ -30,6 +30,9 @@ def geometric(size: int, random: Generator) -> nx.Graph:
     """Patched graphs of points in a square, each joined to those nearby. They have bottlenecks."""
     points = random.random((size, 2))
     return _cheapest(distance_matrix(points, points), 1.7 * np.log(size))
+
+
+FAMILIES = plain, patched, hubs, geometric
 
 
 def _cheapest(costs: np.ndarray, degree: float, least: int = 2) -> nx.Graph:

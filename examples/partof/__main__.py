@@ -25,4 +25,7 @@ def main(quick: bool = False, folder: Path | None = None, labels: int = 100) -> 
 
 
 if __name__ == "__main__":
-    main(folder=Path(sys.argv[1]) if sys.argv[1:] else None)
+    try:
+        main(folder=Path(sys.argv[1]) if sys.argv[1:] else None)
+    except OSError as error:
+        sys.exit(f"{error}\n\n{__doc__}")
