@@ -44,6 +44,12 @@ def test_graphs_of_any_size_share_one_trace_which_changes_no_bit(stored, monkeyp
     assert graph() is None
 
 
+def test_the_trace_does_the_same_arithmetic():
+    third, rows = AnySize(lambda rows: rows / 3), np.arange(99, dtype=np.float32)
+    assert len({third(rows).tobytes() for _ in range(EAGER_CALLS + 1)}) == 1
+    assert all(third.traces.values())
+
+
 def test_a_function_that_needs_its_sizes_works_without_a_trace():
     mean = AnySize(lambda rows: sum(rows) / len(rows))
     for size in range(1, EAGER_CALLS + 3):

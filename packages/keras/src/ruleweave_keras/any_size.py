@@ -45,6 +45,7 @@ class AnySize:
 
 def _traced(function: Callable[[Any], Any], layout: Any, arrays: list[np.ndarray]) -> Any:
     import tensorflow as tf
+    from tensorflow.python.eager import context
 
     def flat(*tensors: Any) -> Any:
         return function(keras.tree.pack_sequence_as(layout, tensors))
@@ -54,4 +55,17 @@ def _traced(function: Callable[[Any], Any], layout: Any, arrays: list[np.ndarray
         trace = tf.function(flat, autograph=False).get_concrete_function(*specs)
     except Exception:  # A layer that needs to know its sizes still works without a trace.
         return None
-    return lambda given: trace._call_flat([*map(tf.constant, given)], trace.captured_inputs)
+    # Grappler would turn x / c into x · (1 / c), and the last bit would depend on earlier calls.
+    config = tf.compat.v1.ConfigProto(allow_soft_placement=True)
+    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    as_traced = context.FunctionCallOptions(config_proto=config)
+
+    def call(given: list[np.ndarray]) -> Any:
+        usual = (eager := context.context()).function_call_options
+        eager.function_call_options = as_traced
+        try:
+            return trace._call_flat([*map(tf.constant, given)], trace.captured_inputs)
+        finally:
+            eager.function_call_options = usual
+
+    return call
