@@ -60,7 +60,7 @@ def main(arguments: Namespace) -> None:
     """`--only` is matched against `growth: CASE` and `time: CASE`."""
     suites = {
         "growth": (_growth, "Calls", "New traces", "Growth, MB"),
-        "time": (_times, "First calls, ms", "DataFrames, ms", "A `Graph`, ms", "Export, ms"),
+        "time": (_times, "DataFrames, ms", "A `Graph`, ms", "Export, ms"),
     }
     for title, (measure, *columns) in suites.items():
         tables.header(f"Serving: {title}", "Run", "Rows", *columns)
@@ -81,13 +81,12 @@ def _growth(case: Case) -> list[str]:
 
 
 def _times(case: Case) -> list[str]:
-    """Return medians. The first calls, of a `Graph`, are those before the model is traced."""
+    """Return medians, which the first few calls do not sway."""
     run = case.run()
     requests = [*case.requests(run, min(TIMED, case.calls // 8))]
     graphs = [] if case.folder == "link" else [*map(rw.read, requests)]
-    seconds = [[_timed(partial(run.predict, each)) for each in own] for own in (graphs, requests)]
-    ready = [_timed(partial(run.predict, each)) for each in graphs]
-    times = seconds[0][:10], seconds[1], ready, _exported(run, requests)
+    times = [[_timed(partial(run.predict, each)) for each in own] for own in (requests, graphs)]
+    times.append(_exported(run, requests))
     return [f"{1000 * np.median(each):.1f}" if each else "" for each in times]
 
 
@@ -114,26 +113,20 @@ def _exported(run: Any, samples: list[Any]) -> list[float]:
     import tensorflow as tf
 
     with TemporaryDirectory() as folder:
-        ports = run.export(folder, network_only=True).signatures[0].inputs
+        signature = run.export(folder, network_only=True).signatures[0]
         model = tf.saved_model.load(folder)
 
     def serve(arrays: dict[str, Any]) -> Any:
-        given = {port.name: tf.constant(arrays[port.name], port.dtype) for port in ports}
+        given = {name: tf.constant(values) for name, values in arrays.items()}
         return [each.numpy() for each in model.signatures["serving_default"](**given).values()]
 
-    return [_timed(partial(serve, {p.name: _array(p, each) for p in ports})) for each in samples]
+    return [_timed(partial(serve, _arrays(run, each, signature))) for each in samples]
 
 
-def _array(port: Any, data: Any) -> Any:
-    if not port.set:
-        return data[port.name].tolist()
-    table = {**data["nodes"], **data["edges"]}[port.set]
-    if port.part in ("count", "features"):
-        return table.get(port.part, len(table["path"]))
-    cells = table["path"][{"senders": "source", "receivers": "target"}.get(port.part, port.column)]
-    if port.dtype == "string":
-        return cells.astype(str).tolist()
-    return cells.map({"yes": 1.0, "no": 0.0}) if port.column == "insured" else cells.to_numpy()
+def _arrays(run: Any, data: Any, signature: Any) -> dict[str, Any]:
+    if isinstance(data, pd.DataFrame):
+        return {name: cells.tolist() for name, cells in data.items()}
+    return run.request(data, signature)
 
 
 def _timed(work: Callable[[], Any]) -> float:

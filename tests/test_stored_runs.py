@@ -31,8 +31,10 @@ def test_a_stored_run_predicts_and_explains_as_it_did(case, tmp_path):
         assert np.mean([side["score"] for side in account["sides"]]) == pytest.approx(
             row["score"], abs=1e-4
         )
+    elif isinstance(wanted := row[account["target"]], np.floating):
+        assert account["prediction"] == pytest.approx(wanted, rel=1e-4, abs=1e-5)
     else:
-        assert account["prediction"] == str(row[account["target"]])
+        assert account["prediction"] == str(wanted)
 
 
 def test_a_stored_hard_rule_still_repairs():
@@ -81,7 +83,7 @@ def test_the_settings_of_a_newer_run_are_not_repeated(name, tmp_path):
 
 def test_a_model_that_does_not_load_names_the_newer_plugin_that_wrote_it(tmp_path):
     settings = shutil.copytree(STORED / "format-1/graph/run", tmp_path / "a") / "experiment.yaml"
-    text = settings.read_text().replace("ruleweave-gnn: 0.1.0+src", "ruleweave-gnn: 99.0.0")
+    text = re.sub("ruleweave-gnn: .*", "ruleweave-gnn: 99.0.0", settings.read_text())
     settings.write_text(text.replace("layer/gcn", "layer/future"))
     with pytest.raises(rw.UserError, match=r"written by ruleweave-gnn 99\.0\.0, and .* Upgrade"):
         rw.load(settings.parent).predict(STORED / "format-1/graph/new/data.yaml")

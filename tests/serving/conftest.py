@@ -45,8 +45,13 @@ def raw():
             return parts[port.part.removeprefix("feature_")].astype(port.dtype)
         if port.part == "features":
             return table["features"].astype(port.dtype)
+        if port.part == "numbers":
+            return frame.select_dtypes("number").to_numpy(port.dtype)
+        if port.part == "number_names":
+            return frame.select_dtypes("number").columns.to_numpy(object)
         keys = {"senders": "source", "receivers": "target", "id": table.get("id")}
-        cells = frame.index if (key := keys.get(port.part, port.column)) is None else frame[key]
+        key = port.columns[0] if port.columns else keys[port.part]
+        cells = frame.index if key is None else frame[key]
         if port.dtype == "string":
             return np.array(["" if pd.isna(cell) else str(cell) for cell in cells], object)
         return cells.to_numpy(port.dtype)

@@ -14,6 +14,7 @@ from click.testing import CliRunner
 import ruleweave as rw
 import ruleweave_keras as rk
 from ruleweave.cli import main
+from ruleweave.experiment.requests import request
 from ruleweave.graph.features import encode, fit_encodings
 from ruleweave.graph.transforms import subgraph
 from ruleweave.plugins import installed
@@ -47,11 +48,13 @@ def unsaved(monkeypatch):
     return traces
 
 
-def call(trace, signature, raw, data):
-    found = trace(
-        **{port.name: tf.constant(raw(port, data), port.dtype) for port in signature.inputs}
-    )
+def answer(trace, arrays):
+    found = trace(**{name: tf.constant(values) for name, values in arrays.items()})
     return {key: value.numpy() for key, value in found.items()}
+
+
+def call(trace, signature, raw, data):
+    return answer(trace, {port.name: raw(port, data) for port in signature.inputs})
 
 
 def assert_same(found, table):
@@ -100,25 +103,46 @@ def test_each_kind_of_run_gives_the_same(name, stored, new_data, raw, unsaved, t
     if "loan" in data["nodes"]:
         loans = data["nodes"]["loan"]["path"]
         loans.loc[:3, "Loan purpose"], loans.loc[:1, "income"] = ["boat", "CAFÉ", "N/A", ""], -1
-        if name == "table":  # This run's schema does not say that the column has words.
-            loans["insured"] = loans["insured"].map({"yes": 1, "no": 0})
     signature = run.export(tmp_path / "out").signatures[0]
     found = call(unsaved[signature.name], signature, raw, data)
     assert_same(found, run.predict(data, tmp_path / "p.csv"))
+    np.testing.assert_equal(answer(unsaved[signature.name], run.request(data, signature)), found)
     if name == "wholes":
         assert_same(found, pd.read_csv(tmp_path / "p.bond.csv"))
     empty = {p.name: tf.zeros([size or 0 for size in p.shape], p.dtype) for p in signature.inputs}
     assert not any(map(len, unsaved[signature.name](**empty).values()))
 
 
-def untrained(stack, weight=1.0):
-    """Return a model of some layers, and data with sparse features, weights and edge features."""
+def test_a_request_has_the_vocabulary_of_the_run(stored, unsaved, tmp_path):
+    run, data = rw.load(stored / "text/run"), pd.DataFrame({"text": ["Tasty soup", "new, stale"]})
+    export = run.export(tmp_path / "out")
+    assert "`run.request`" in export.notes[0]
+    found = answer(unsaved["serving_default"], run.request(data, export.signatures[0]))
+    assert_same(found, run.predict(data))
+
+
+def test_new_data_is_symmetric_and_has_blanks_as_in_an_export(stored, new_data):
+    for name, kind, table, setting in [
+        ("graph", "edges", "cites", "symmetric"),
+        ("table", "nodes", "loan", "missing"),
+    ]:
+        run, data = rw.load(stored / name / "run"), new_data(name)
+        data[kind][table]["path"]["income"] = -1
+        wanted = run.predict(data)
+        del data[kind][table][setting]
+        assert run.predict(data).equals(wanted)
+    data[kind][table]["missing"] = []
+    assert not run.predict(data).equals(wanted)
+
+
+def untrained(stack, weight=1.0, words=50):
+    """Return a model of some layers, and data with word counts, weights and edge features."""
     random = np.random.default_rng(0)
     edges = pd.DataFrame(random.integers(0, 8, (20, 2)), columns=["source", "target"])
     edges = edges.assign(w=weight * random.random(20), x=random.random(20))
     table = {
         "path": pd.DataFrame({"y": random.random(9)}),
-        "features": random.poisson(0.1, (9, 50)),
+        "features": random.poisson(5 / words, (9, words)),
     }
     data = {"nodes": {"n": table}, "edges": {"e": {"path": edges, "weight": "w", "reverse": True}}}
     schema = fit_encodings(rw.Schema.of(graph := rw.read(data), ["y"]), graph)
@@ -128,15 +152,14 @@ def untrained(stack, weight=1.0):
 
 def test_every_layer_gives_the_same(raw, unsaved, tmp_path):
     layers = [component.load() for _, component in installed().offers("layer")]
-    model, data = untrained([layer(4) for layer in layers])
+    model, data = untrained([layer(4) for layer in layers], words=5)
     wanted = model.predict_graph(encode(rw.read(data), model.schema))["n.y"][:, 0]
     assert wanted.std() > 1e-3
-    for signature in predicting.export(model, model.schema, {}, tmp_path):
-        found = call(unsaved[signature.name], signature, raw, data)
-        np.testing.assert_allclose(found["y"], wanted, atol=1e-5)
-    assert [*unsaved] == ["serving_default", "sparse"]
+    (signature,) = predicting.export(model, model.schema, {}, tmp_path)
+    trace = unsaved[signature.name]
+    np.testing.assert_allclose(call(trace, signature, raw, data)["y"], wanted, atol=1e-5)
     with pytest.raises(tf.errors.InvalidArgumentError, match="weight is negative"):
-        call(unsaved["sparse"], signature, raw, untrained([], weight=-1)[1])
+        call(trace, signature, raw, untrained([], weight=-1, words=5)[1])
 
     graph = subgraph(rw.read(data), {"n": np.arange(9) == 8})
     assert (len(graph.nodes["n"]), len(graph.edges["e"])) == (1, 0)
@@ -147,18 +170,18 @@ def test_every_layer_gives_the_same(raw, unsaved, tmp_path):
         edges["path"][:0],
     )
     wanted = model.predict_graph(encode(graph, model.schema))["n.y"][:, 0]
-    np.testing.assert_allclose(
-        call(unsaved["sparse"], signature, raw, data)["y"], wanted, atol=1e-5
-    )
+    np.testing.assert_allclose(call(trace, signature, raw, data)["y"], wanted, atol=1e-5)
 
 
-def test_a_layer_that_takes_negative_weights_still_does(raw, unsaved, tmp_path):
+def test_counts_go_in_whole_or_by_entry_and_weights_may_be_negative(raw, unsaved, tmp_path):
     model, data = untrained([SAGE(1)], weight=-1)
-    wanted = model.predict_graph(encode(rw.read(data), model.schema))["n.y"][:, 0]
-    signature, _ = predicting.export(model, model.schema, {}, tmp_path)
-    np.testing.assert_allclose(
-        call(unsaved[signature.name], signature, raw, data)["y"], wanted, atol=1e-5
-    )
+    wanted = model.predict_graph(encode(graph := rw.read(data), model.schema))["n.y"][:, 0]
+    for signature in predicting.export(model, model.schema, {}, tmp_path):
+        found = call(unsaved[signature.name], signature, raw, data)
+        np.testing.assert_allclose(found["y"], wanted, atol=1e-5)
+        by_hand = {port.name: raw(port, data) for port in signature.inputs}
+        np.testing.assert_equal(request(graph, signature), by_hand)
+    assert [*unsaved] == ["serving_default", "sparse"]
 
 
 def test_a_machine_that_compares_two_columns_of_classes_is_refused(tmp_path):

@@ -35,7 +35,7 @@ def shops(random, size):
         return {"path": frame.assign(when=np.datetime64("2024-03-01")), **settings}
 
     shop = {
-        "Net income": cells(1.5, 7.0, -1.0, np.nan).astype(float),
+        "Net income": cells(1.5, 7.0, -1.0, 1e30, np.nan).astype(float),
         "open": cells("yes", "No", "TRUE", ""),
         "late": cells(0, 1).astype(int),
         "class": cells(*WORDS[:7], "?", "N/A", "NA", None),
@@ -45,7 +45,7 @@ def shops(random, size):
     towns, rows = size // 3 + 1, 2 * size
     words = random.poisson(0.1, (towns, 60))
     return {
-        "missing": ["-1", "?"],
+        "missing": ["-1", "?", "1e30"],
         "nodes": {
             "shop": {"path": pd.DataFrame(shop), "time": "when"},
             "town": {"path": pd.DataFrame({"y": random.random(towns)}), "features": words},
@@ -74,6 +74,13 @@ def measured(random, size):
     return {"nodes": nodes}
 
 
+def wide(random, size):
+    """Return many columns of numbers, and others whose names fall among theirs."""
+    frame = pd.DataFrame(random.normal(size=(size, 40)) + np.arange(40)).add_prefix("x")
+    frame = frame.assign(x15=random.integers(0, 2, size), x25=random.choice(["yes", "no"], size))
+    return {"nodes": {"row": {"path": frame.assign(x3=frame["x3"].where(frame["x0"] > 0))}}}
+
+
 @pytest.fixture(scope="module")
 def served(raw):
     """Return a function that runs an export's preprocessing on a `data:` block."""
@@ -98,7 +105,12 @@ def fitted(make, predict):
 
 @pytest.mark.parametrize(
     ("make", "predict"),
-    [(shops, ["town.y", "near.y"]), (anonymous, ["y"]), (measured, ["a.y", "b.y"])],
+    [
+        (shops, ["town.y", "near.y"]),
+        (anonymous, ["y"]),
+        (measured, ["a.y", "b.y"]),
+        (wide, ["x39"]),
+    ],
 )
 def test_both_give_a_model_the_same_inputs(make, predict, served):
     schema = fitted(make, predict)
@@ -149,6 +161,19 @@ def test_what_a_reader_refuses_fails_the_request(changed, problem, served, schem
 @pytest.fixture(scope="module")
 def schema():
     return fitted(shops, ["town.y"])
+
+
+def test_a_matrix_of_numbers_must_name_each_column_once(served):
+    schema, data = fitted(wide, ["x39"]), wide(np.random.default_rng(1), 2)
+    names = [*data["nodes"]["row"]["path"].select_dtypes("number")]
+    for wrong in (["other", *names[1:]], [*names[:-1], "x0"], names[:-1]):
+        with pytest.raises(tf.errors.InvalidArgumentError, match="must name each column"):
+            served(data, schema, number_names=wrong)
+
+
+def test_a_marker_with_an_exponent_is_a_blank_in_stored_numbers_too():
+    graph = rw.read({"nodes": {"n": pd.DataFrame({"x": [2, 1e30]})}, "missing": "1e30"})
+    assert graph.column("n", "x").blank.tolist() == [False, True]
 
 
 def test_spellings_are_one_class_exactly_where_their_keys_are_equal():

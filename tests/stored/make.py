@@ -118,6 +118,43 @@ def write_tables(name, into):
     return into / "new/data.yaml"
 
 
+def reviews(random, size):
+    words = np.array([["fine", "good", "tasty", "soup"], ["cold", "stale", "slow", "soup"]])
+    moods = np.arange(size) % 2
+    texts = [" ".join(random.choice(words[mood], 3)) for mood in moods]
+    return pd.DataFrame({"text": texts, "mood": np.array(["glad", "cross"])[moods]})
+
+
+def chains(random, size):
+    """Return molecules that all differ, since rounding could break a tie in their ranks."""
+    smiles = ["C" * length + random.choice(["C", "N", "O"]) for length in range(1, size)]
+    table = pd.DataFrame({"smiles": [*smiles, "C("]})
+    parts = np.resize(["train", "train", "val", "test"], size)
+    return table.assign(polarity=1.5 * table["smiles"].str.count("O"), part=parts)
+
+
+READERS = {
+    "text": (reviews, {}, {"predict": "mood", "model": {"name": "gcn", "hidden": 4}}),
+    "smiles": (
+        chains,
+        # Descriptors and the groups of a random split may change with RDKit's releases.
+        {"descriptors": False, "split": "part"},
+        {"predict": "polarity", "model": {"hidden": 4}},
+    ),
+}
+
+
+def write_for_reader(name, into):
+    (make, options, settings), random = READERS[name], np.random.default_rng(0)
+    data = {"data": {"format": name, "path": "table.csv", **options}}
+    for part, size in {"data": 20, "new": 5}.items():
+        (into / part).mkdir()
+        make(random, size).to_csv(into / part / "table.csv", index=False)
+    write_yaml({**data, **settings, "train": {"epochs": 12}}, into / "data/experiment.yaml")
+    write_yaml(data, into / "new/data.yaml")
+    return into / "new/data.yaml"
+
+
 def write_link(name, into):
     facts = []
     for line in range(8):
@@ -148,7 +185,8 @@ def write_yaml(settings, path):
 
 
 def main(root):
-    cases = {**dict.fromkeys(TABLES, write_tables), "link": write_link}
+    cases = dict.fromkeys(TABLES, write_tables) | dict.fromkeys(READERS, write_for_reader)
+    cases["link"] = write_link
     places = {name: root / f"format-{FORMAT}" / name for name in cases}
     if all(place.exists() for place in places.values()):
         sys.exit(f"Every run of format {FORMAT} exists, and none is ever replaced.")

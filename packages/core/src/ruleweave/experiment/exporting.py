@@ -8,7 +8,6 @@ from typing import Any
 from ruleweave.errors import UserError, counted, listing
 from ruleweave.experiment import folder
 from ruleweave.graph.encoding import Record
-from ruleweave.graph.schema import Schema
 from ruleweave.logic.typed import Program
 from ruleweave.repair.guarantee import hard_rules
 
@@ -24,9 +23,9 @@ class Port(Record):
         shape: With `None` for an axis of any length.
         holds: What it is, in words.
         set: The node or edge set that it is about, if any.
-        part: For an input of a set: `column`, `id`, `count`, `senders`, `receivers`, `features`,
-            `feature_rows`, `feature_columns` or `feature_values`.
-        column: The column's own name, if it is one.
+        part: For an input of a set: `column`, `numbers`, `number_names`, `id`, `count`, `senders`,
+            `receivers`, `features`, `feature_rows`, `feature_columns` or `feature_values`.
+        columns: The set's own names for the column, or the columns, that it holds or names.
     """
 
     name: str
@@ -35,7 +34,7 @@ class Port(Record):
     holds: str
     set: str = ""
     part: str = ""
-    column: str = ""
+    columns: tuple[str, ...] = ()
 
 
 class Signature(Record):
@@ -83,18 +82,6 @@ def write_export(
     return export
 
 
-def as_read(schema: Schema, data: Mapping[str, Any]) -> tuple[Schema, dict[str, list[str]]]:
-    """Return a schema as its `data:` block read it, and each set's markers of a blank."""
-    if data.get("format") != "tables":
-        return schema, {}
-    tables, sets, missing = {**data["nodes"], **data["edges"]}, {}, {}
-    for name, rows in schema.sets.items():
-        # The first schemas of format 1 do not say what is symmetric.
-        sets[name] = rows.model_copy(update={"symmetric": tables[name].get("symmetric", False)})
-        missing[name] = [*data["missing"], *tables[name]["missing"]]
-    return schema.model_copy(update={"sets": sets}), missing
-
-
 def lost_repair(program: Program, metrics: Mapping[str, Any]) -> str | None:
     """Say which guarantees an export lacks, if any."""
     if not (names := [rule.name for rule in hard_rules(program)]):
@@ -112,4 +99,4 @@ def left_out(program: Program, data: Mapping[str, Any]) -> Iterator[str]:
     if names := [rule.name for rule in program.rules if rule.weight == "hard" and not rule.learned]:
         yield f"The export does not check its inputs against {listing(names)}."
     if (reader := data.get("format", "tables")) != "tables":
-        yield f"The inputs are the sets that the {reader!r} reader makes; it is not in the export."
+        yield f"The {reader!r} reader is not in the export. `run.request` makes the inputs with it."

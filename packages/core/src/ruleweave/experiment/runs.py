@@ -15,10 +15,11 @@ from ruleweave.experiment import exporting, folder
 from ruleweave.experiment.dataset import prepare
 from ruleweave.experiment.document import Document
 from ruleweave.experiment.experiment import load_experiment
-from ruleweave.experiment.exporting import Export
+from ruleweave.experiment.exporting import Export, Signature
 from ruleweave.experiment.fingerprint import fingerprint
 from ruleweave.experiment.options import Provenance
-from ruleweave.experiment.sources import read_new
+from ruleweave.experiment.requests import request
+from ruleweave.experiment.sources import markers, read_new
 from ruleweave.experiment.tables import (
     prediction_tables,
     refuse_to_overwrite,
@@ -148,11 +149,22 @@ class Run:
         data = self.settings["data"] or {}
 
         def write(into: Path) -> Any:
-            return task.export(self.model, *exporting.as_read(self.schema, data), into)
+            return task.export(self.model, self.schema, markers(data), into)
 
         lost = exporting.lost_repair(self._program, self.metrics)
         notes = exporting.left_out(self._program, data)
         return exporting.write_export(Path(out), write, lost, network_only, [*notes])
+
+    def request(self, data: Any, signature: Signature) -> dict[str, Any]:
+        """Return the arrays that ask an export of this run what `predict` would be asked.
+
+        Args:
+            data: What `predict` takes.
+            signature: One of the export's `signatures`.
+        """
+        graph = read_new(data, self.schema, self.settings["data"])
+        encode(graph, self.schema)  # It refuses what does not fit.
+        return request(graph, signature)
 
     @cached_property
     def _limits(self) -> Limits:

@@ -13,6 +13,7 @@ from ruleweave.graph.graph import Graph
 from ruleweave.graph.schema import Schema
 from ruleweave.io.options import NodeTable
 from ruleweave.names import name_key
+from ruleweave.options import Options
 from ruleweave.plugins import installed
 
 
@@ -41,14 +42,35 @@ def load_graph(data: Choice | Graph, fitted: Mapping[str, Any] | None = None) ->
 
 
 def read_new(data: Any, schema: Schema, trained_on: Mapping[str, Any] | None) -> Graph:
-    """Read data to predict on. A lone table is read as the table of the run's `data:` block was."""
-    if isinstance(data, Graph):
-        if schema.fitted and data.fitted and data.fitted != schema.fitted:
-            raise UserError(
-                f"the {listing(data.fitted)} reader fitted this graph to its own data, and not to "
-                "the run's. Pass the table itself, or its `data:` block."
-            )
-        return data
+    """Read data to predict on, with the run's symmetric sets and its markers of a blank.
+
+    A lone table is read as the table of the run's `data:` block was.
+    """
+    if not isinstance(graph := data, Graph):
+        graph = _read(_new_document(data, schema, trained_on or {}), schema.fitted)
+    elif schema.fitted and graph.fitted and graph.fitted != schema.fitted:
+        raise UserError(
+            f"the {listing(graph.fitted)} reader fitted this graph to its own data, and not to "
+            "the run's. Pass the table itself, or its `data:` block."
+        )
+    symmetric = {name for name, rows in schema.sets.items() if rows.symmetric}
+    completed = {
+        name: edges.symmetric()
+        for name, edges in graph.edges.items()
+        if name in symmetric and edges.listed is None and edges.source == edges.target
+    }
+    return replace(graph, edges={**graph.edges, **completed}) if completed else graph
+
+
+def markers(block: Mapping[str, Any]) -> dict[str, list[str]]:
+    """Return each table's markers of a blank, from a run's own `data:` block."""
+    if block.get("format") != "tables":
+        return {}
+    tables = {**block["nodes"], **block["edges"]}
+    return {name: [*block["missing"], *table["missing"]] for name, table in tables.items()}
+
+
+def _new_document(data: Any, schema: Schema, trained_on: Mapping[str, Any]) -> Document:
     is_yaml = isinstance(data, str | PathLike) and Path(data).suffix.lower() in (".yaml", ".yml")
     document = _document(
         data if is_yaml or isinstance(data, Mapping) else _lone(data, schema, trained_on)
@@ -56,13 +78,16 @@ def read_new(data: Any, schema: Schema, trained_on: Mapping[str, Any] | None) ->
     block = document.values["data"]
     if isinstance(block, Mapping) and block.get("format", "tables") == "tables":
         kinds = [kind for kind in ("nodes", "edges") if isinstance(block.get(kind), Mapping)]
+        missing = {} if "missing" in block else markers(trained_on)
         tables = {
-            k: {n: _for_prediction(table, schema) for n, table in block[k].items()} for k in kinds
+            k: {n: _for_prediction(table, schema, missing.get(n)) for n, table in block[k].items()}
+            for k in kinds
         }
-        document = replace(document, values={"data": {**block, **tables}})
+        block = {**block, **tables}
     elif _is_one_table(block):
-        document = replace(document, values={"data": _for_prediction(block, schema)})
-    return _read(document, schema.fitted)
+        same = block["format"] == trained_on.get("format")
+        block = _for_prediction(block, schema, trained_on["missing"] if same else None)
+    return replace(document, values={"data": block})
 
 
 def _is_one_table(block: Any) -> bool:
@@ -72,17 +97,16 @@ def _is_one_table(block: Any) -> bool:
     return issubclass(installed().find(name, "reader").options, NodeTable)
 
 
-def _lone(table: Any, schema: Schema, trained_on: Mapping[str, Any] | None) -> Mapping[str, Any]:
-    if trained_on and _is_one_table(trained_on):
+def _lone(table: Any, schema: Schema, trained_on: Mapping[str, Any]) -> Mapping[str, Any]:
+    if _is_one_table(trained_on):
         if not isinstance(trained_on.get("features"), str):
             return {**trained_on, "path": table, "types": {}}
         raise _not_one_table("a features file")
     needed = [name for name in schema.sets if schema.reads(name)]
     if len(needed) > 1 or schema.sets[needed[0]].encoding.matrix:
         raise _not_one_table(listing(needed) if len(needed) > 1 else "a features file")
-    block = trained_on or {}
-    settings = {**block.get("nodes", {}).get(needed[0], {}), "path": table, "types": {}}
-    return {"nodes": {needed[0]: settings}, "missing": block.get("missing", ())}
+    settings = {**trained_on.get("nodes", {}).get(needed[0], {}), "path": table, "types": {}}
+    return {"nodes": {needed[0]: settings}, "missing": trained_on.get("missing", ())}
 
 
 def _not_one_table(parts: str) -> UserError:
@@ -92,8 +116,10 @@ def _not_one_table(parts: str) -> UserError:
     )
 
 
-def _for_prediction(table: Any, schema: Schema) -> Any:
+def _for_prediction(table: Any, schema: Schema, missing: list[str] | None) -> Any:
     """Drop the settings that name columns which only training needs; the schema knows the rest."""
+    if missing and not isinstance(table, Options):
+        table = {"missing": missing, **(table if isinstance(table, Mapping) else {"path": table})}
     if not isinstance(table, Mapping):
         return table
     idle = {"split", "train_only"}

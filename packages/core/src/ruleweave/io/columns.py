@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -24,6 +24,7 @@ BOOLEANS = (("0", "1"), ("false", "true"), ("no", "yes"))
 INITIALS = (("f", "t"), ("n", "y"))
 _LARGEST_EXACT = 2**53
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_MARKER = re.compile(rf"{_NUMBER.pattern}([eE][-+]?\d+)?")
 _CHOICES = {
     "number": "`decimal: '.'` or `decimal: ','`",
     "date": "`dates: day-first` or `dates: month-first`",
@@ -65,6 +66,11 @@ def read_column(cells: Cells, reading: Reading) -> Column:
     """Type a column. A doubt is kept on the column, unless its kind was declared."""
     column = _as_stored(cells, reading) or _from_text(_blanked(as_text(cells), reading), reading)
     return column.trusted() if reading.kind else column
+
+
+def number_markers(missing: Iterable[str]) -> list[float]:
+    """Return the markers of a blank that are numbers, such as -1 and 1e30."""
+    return [float(each) for each in missing if _MARKER.fullmatch(each)]
 
 
 def _as_stored(cells: Cells, reading: Reading) -> Column | None:
@@ -153,8 +159,7 @@ def _declare(kind: Kind, reading: Reading) -> str:
 
 
 def _numbers(values: NDArray[np.float64], reading: Reading) -> Column:
-    markers = [float(marker) for marker in reading.missing if _NUMBER.fullmatch(marker)]
-    values = np.where(np.isin(values, markers), np.nan, values)
+    values = np.where(np.isin(values, number_markers(reading.missing)), np.nan, values)
     known = values[~np.isnan(values)]
     if not reading.kind and len(known) and ((known == 0) | (known == 1)).all():
         return Column("boolean", values, ("0", "1"))

@@ -36,8 +36,7 @@ def encoded(table: Table) -> Blocks:
     """Return the float32 features of a set, as `encode` gives them."""
     encoding, blocks = table.schema.encoding, []
     if encoding.scaling:
-        numbers = [table.numbers(key, kind) for key, kind in encoding.numbers.items()]
-        blocks.append(_standard(tf.stack(numbers, axis=1), encoding.scaling))
+        blocks.append(_standard(table.block(encoding.numbers), encoding.scaling))
     for key, labels in encoding.classes.items():
         blocks.append(_indicators(table.classes(key, labels), len(labels)))
     if encoding.ids:

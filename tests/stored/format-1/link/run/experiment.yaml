@@ -8,6 +8,7 @@ ruleweave:
   fingerprint: null
   files:
   - facts.csv
+  - inputs.json
   - model.keras
   - model.rules.txt
   - predictions.csv
@@ -58,4 +59,6 @@ limits:
   literals: 20000000
   conflicts: 200000
   steps: 1000000
+  batch_nodes: 1000000
+  batch_edges: 10000000
   repair_seconds: 60

@@ -45,10 +45,10 @@ train:
   seed: 0
   epochs: 12
   patience: 100
-  batch_size: 64
   learning_rate: null
   schedule: null
   weight_decay: null
+  fanout: null
 folds: null
 limits:
   groundings: 20000000
@@ -62,4 +62,6 @@ limits:
   literals: 20000000
   conflicts: 200000
   steps: 1000000
+  batch_nodes: 1000000
+  batch_edges: 10000000
   repair_seconds: 60

@@ -1,0 +1,5 @@
+data:
+  format: smiles
+  path: table.csv
+  descriptors: false
+  split: part

@@ -1,0 +1,3 @@
+data:
+  format: text
+  path: table.csv
