@@ -50,7 +50,7 @@ class Table:
         self, part: str, dtype: str, holds: str, *shape: Any, columns: Sequence[str] = ()
     ) -> Tensor:
         name = self._prefix + (columns[0] if part == "column" else part)
-        about = {"set": self.name, "part": part, "columns": (*columns,)}
+        about: dict[str, Any] = {"set": self.name, "part": part, "columns": (*columns,)}
         return self.feed.take(name, dtype, holds, *shape, **about)
 
     def rows(
