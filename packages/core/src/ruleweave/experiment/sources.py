@@ -120,6 +120,8 @@ def _for_prediction(table: Any, schema: Schema, missing: list[str] | None) -> An
     """Drop the settings that name columns which only training needs; the schema knows the rest."""
     if missing and not isinstance(table, Options):
         table = {"missing": missing, **(table if isinstance(table, Mapping) else {"path": table})}
+    if (coded := _with_class_na(schema)) and not isinstance(table, Options):
+        table = {**(table if isinstance(table, Mapping) else {"path": table}), "keep_na": coded}
     if not isinstance(table, Mapping):
         return table
     idle = {"split", "train_only"}
@@ -130,6 +132,15 @@ def _for_prediction(table: Any, schema: Schema, missing: list[str] | None) -> An
         targets = {name_key(target.name) for target in schema.targets}
         kept["types"] = {key: kind for key, kind in types.items() if name_key(key) not in targets}
     return kept
+
+
+def _with_class_na(schema: Schema) -> list[str]:
+    """Return the columns in which NA was a class. A few new rows could not show that it is."""
+    found = []
+    for rows in schema.sets.values():
+        classes = {name: each.labels for name, each in rows.columns.items()} | rows.encoding.classes
+        found += [name for name, labels in classes.items() if "NA" in labels]
+    return found
 
 
 def _document(data: str | PathLike[str] | Mapping[str, Any]) -> Document:

@@ -16,7 +16,7 @@ from ruleweave.io.dates import DATE, date_readings, days_since_1970
 from ruleweave.io.numbers import NEARLY_NUMBER, number_readings
 from ruleweave.io.options import CellOptions
 from ruleweave.io.text import Cells, Text, as_cells, as_text, distinct, filled, matches, without
-from ruleweave.names import label_key
+from ruleweave.names import label_key, name_key
 
 # Spelt out in each case, because Na is sodium and Nan a name.
 BLANKS = ("N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "Null", "NULL")
@@ -39,6 +39,7 @@ class Reading:
         where: Names the place of a row, for messages.
         kind: The kind that the user declared.
         missing: The user's own markers of a blank.
+        keep_na: The names of the columns in which NA is no blank.
         commas: Whether the file may have decimal commas.
         way_out: What to advise if the cells are not of their kind, in place of `types:`.
     """
@@ -47,6 +48,7 @@ class Reading:
     where: Callable[[int], str] = "row {}".format
     kind: Kind | None = None
     missing: tuple[str, ...] = ()
+    keep_na: tuple[str, ...] = ()
     decimal: str | None = None
     dates: str | None = None
     commas: bool = False
@@ -54,7 +56,8 @@ class Reading:
 
     @classmethod
     def of(cls, options: CellOptions, **known: Any) -> Self:
-        return cls(missing=options.missing, decimal=options.decimal, dates=options.dates, **known)
+        shared = ("missing", "keep_na", "decimal", "dates")
+        return cls(**{key: getattr(options, key) for key in shared}, **known)
 
 
 def as_column(values: Any) -> Column:
@@ -91,6 +94,8 @@ def _blanked(text: Text, reading: Reading) -> Text:
         spellings = (re.escape(word) for word in (*markers, *reading.missing))
         text = without(text, matches(text, rf"(?i)({'|'.join(spellings)})(\.00?)?"))
     text = without(text, pc.is_in(text, pa.array(BLANKS)))
+    if name_key(reading.name) in map(name_key, reading.keep_na):
+        return text
     others = without(text, pc.equal(text, "NA"))
     is_country = others.null_count > text.null_count and (
         0 < matches(others, "[A-Z]{2}").sum() == filled(others).sum()

@@ -79,6 +79,9 @@ class CellOptions(Options):
     missing: Words = ()
     """Further markers of a blank cell."""
 
+    keep_na: Words = ()
+    """Columns in which NA is a class, such as North America, and no blank."""
+
     types: dict[str, Literal["class", "boolean", "number", "date"]] = Field(default_factory=dict)
     """The kind of a column, where its cells leave a doubt."""
 
