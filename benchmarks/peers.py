@@ -7,7 +7,7 @@ from pathlib import Path
 
 PACKAGES = (
     *("torch==2.13.0", "torch_geometric==2.8.1", "k3-node==1.0.0", "LTNtorch==1.0.2"),
-    *("rl4co==0.7.0", "pykeen==1.11.1", "tensorflow", "scipy"),
+    *("rl4co==0.7.0", "pykeen==1.11.1", "chemprop==2.3.1", "tensorflow", "scipy"),
     *("python-sat==1.9.dev28", "dwave-samplers==1.8.0", "chszlablib==0.5.27", "gcol==2.2"),
 )
 
