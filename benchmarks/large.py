@@ -1,6 +1,9 @@
 """Sampled training: is it as accurate, is it faster than PyG's, and how much memory does it take?
 
-The peers' environment must have pyg-lib, without which `NeighborLoader` does not run.
+`NeighborLoader` needs pyg-lib, so give `--peers` a folder made from conda-forge:
+
+    micromamba create -p DIR -c conda-forge python=3.11 pyg-lib=0.4.0 "pytorch=2.7.1=cpu_mkl*" pip
+    DIR/bin/pip install torch_geometric==2.8.1 scipy
 """
 
 import json
@@ -18,6 +21,7 @@ from tempfile import TemporaryDirectory
 import ruleweave as rw
 from benchmarks import citations, communities, graphs, peers, tables
 
+NODES, EDGES = 2_000_000, 40_000_000
 PYG_WAYS = ("list", "list+worker", "csr", "csr+worker")
 BRIEF = ["train.epochs=1", "regularizer.strength=1"]
 RUNS = {
@@ -59,19 +63,25 @@ def _epochs(arguments: Namespace, path: Path) -> None:
             if re.search(arguments.only, f"epoch {layer} {library} {way}"):
                 if not path.exists():
                     graphs.power_law(path, 200_000, 4_000_000)
-                python = sys.executable if library == "weave" else peers.python_in(arguments.peers)
+                python = sys.executable if library == "weave" else _pyg_python(arguments.peers)
                 found = peers.timed(python, f"{library}_sampled", path, layer, way)
                 tables.row(layer, library, way, f"{found['step']:.2f}", f"{found['peak']:.2f}")
 
 
+def _pyg_python(folder: Path) -> Path:
+    if not any(folder.glob("lib/python*/site-packages/pyg_lib")):
+        raise SystemExit(f"{folder} has no pyg-lib. The top of {__file__} says how to get it.")
+    return peers.python_in(folder)
+
+
 def _runs(arguments: Namespace, folder: Path) -> None:
     columns = "Case", "Command", "Seconds", "CPU seconds", "Peak, GB", "Accuracy without, with, %"
-    tables.header("2 million nodes and 40 million edges", *columns)
+    tables.header(f"{NODES:,} nodes and {EDGES:,} edges", *columns)
     for name, (suffix, symmetric, changes) in RUNS.items():
         if not re.search(arguments.only, f"command {name}"):
             continue
         with ProcessPoolExecutor(1) as pool:  # A child's peak would start from that of its parent.
-            pool.submit(communities.generate, folder, 2_000_000, 40_000_000, suffix).result()
+            pool.submit(communities.generate, folder, NODES, EDGES, suffix).result()
         settings = communities.experiment(folder, suffix, symmetric)
         (path := folder / "large.yaml").write_text(json.dumps(settings, default=str))
         cost = _cost(

@@ -4,6 +4,7 @@ import keras
 import numpy as np
 import pandas as pd
 import pytest
+import tensorflow as tf
 from keras import ops
 
 import ruleweave as rw
@@ -12,13 +13,17 @@ from ruleweave.experiment.dataset import prepare
 from ruleweave.experiment.document import Document
 from ruleweave.experiment.experiment import load_experiment
 from ruleweave.experiment.training import job_of
+from ruleweave_keras import tiles, tuned
 from ruleweave_keras.compiling import compiled_by_shape
 from ruleweave_keras.fitting import Fitting
 from ruleweave_keras.options import PredictOptions
 from ruleweave_keras.sampled import choice, layerwise
+from ruleweave_keras.sampled.blocks import Blocks, Stage
 from ruleweave_keras.sampled.fitting import SampledFitting, fitting_for
 from ruleweave_keras.sampled.probing import stages_of
+from ruleweave_keras.sampled.room import doubling, exact
 from ruleweave_keras.search import predictor
+from ruleweave_keras.tuned import fusion
 from ruleweave_ltn import LogicRegularizer
 
 SAME = "same: cites(X, Y) & topic(X, C) -> topic(Y, C)."
@@ -156,6 +161,38 @@ def test_groups_of_uneven_size_share_one_trace_and_keep_their_loss():
     for batch in batches:
         assert np.isclose(step(batch)["rules/r"], fitting._terms(batch)["rules/r"])
     assert len(calls) == 1
+
+
+def test_a_mean_over_two_edge_sets_is_drawn_in_their_true_shares():
+    nodes = pd.DataFrame({"x": np.arange(100.0), "y": np.arange(100) % 2 == 0})
+    senders = {"many": np.arange(10, 100), "few": np.arange(10)}
+    edges = {k: {"path": pd.DataFrame({"source": v, "target": 0})} for k, v in senders.items()}
+    data = {"nodes": {"n": {"path": nodes}}, "edges": edges}
+    model = {"name": "sage", "layers": 1}
+    work = job({"data": data, "predict": ["y"], "model": model, "train": {"fanout": 10}})
+    batcher, rng = fitting_for(work, predictor(work))._batcher, np.random.default_rng(0)
+    drawn = [batcher.inputs({"n.y": np.array([0])}, rng, exact)["blocks"][0] for _ in range(50)]
+    assert np.mean([block["relation"] for block in drawn]) == pytest.approx(0.1, abs=0.03)
+
+
+@pytest.mark.parametrize("links", [rk.edges, rk.looped])
+def test_a_tiled_block_gives_the_product_and_gradients_of_a_plain_one(asked, monkeypatch, links):
+    monkeypatch.setattr(tiles, "FEWEST", 1)
+    monkeypatch.setattr(tuned, "suits", lambda *_: True)
+    monkeypatch.setattr(fusion, "EAGER_SIZES", 0)
+    blocks = Blocks(asked.graph)
+    sample = blocks.sampler.sample(range(9), [6], 0)
+
+    def found(most):
+        inputs = blocks.inputs(sample, [Stage(None, 1, True, True)], doubling, most=most)
+        states, (graph,) = keras.tree.map_structure(tf.constant, [*inputs.values()])
+        assert bool(links(graph).layout) == bool(most)
+        with tf.GradientTape() as tape:
+            tape.watch(states)
+            out = tf.sin(rk.propagate(states, links(graph))[:9])
+        return np.vstack([out, tf.convert_to_tensor(tape.gradient(out, states))])
+
+    assert np.allclose(found(6), found(0), atol=1e-5)
 
 
 class OwnDegrees(rk.GraphLayer):

@@ -64,6 +64,7 @@ def test_a_layer_computes_the_receivers_alone_and_gives_the_whole_graphs_output(
     stages = stages_of(model.network, model.example(graph))
     assert [stage.hops for stage in stages] == hops
     assert {(s.trims, s.scaled, s.biased) for s in stages if s.hops} == {(True, scaled, False)}
+    assert any(stage.relational for stage in stages) == (name in ("rgcn", "ggnn"))
     monkeypatch.setattr(layerwise, "RUN", 32)
     monkeypatch.setattr(layerwise, "stages_of", lambda *_: stages)
     found, wanted = layerwise.Layerwise(model)(graph), model.predict_graph(graph)
@@ -75,7 +76,10 @@ def test_a_fixed_point_has_no_stages():
     assert stages_of(model.network, model.example(graph)) is None
 
 
-def test_attention_that_favours_a_nodes_own_loop_is_not_taken_for_a_bare_sum():
+@pytest.mark.parametrize("value", [0.0, 100.0])
+def test_the_stages_neither_depend_on_the_weights_nor_change_them(value):
     model = built(Network.of(gnn.GAT, 3, layers=1), graph := two_sets(thin=False))
-    model.set_weights([10 * each for each in model.get_weights()])
-    assert not stages_of(model.network, model.example(graph))[0].biased
+    model.set_weights([np.full_like(each, value) for each in model.get_weights()])
+    (stage,) = stages_of(model.network, model.example(graph))
+    assert (stage.hops, stage.trims, stage.scaled, stage.biased) == (1, True, False, False)
+    assert all((each == value).all() for each in model.get_weights())

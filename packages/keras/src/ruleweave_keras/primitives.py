@@ -157,7 +157,7 @@ def attend(
     seeds: keras.random.SeedGenerator | None = None,
 ) -> Tensor:
     """Propagate [nodes, heads, width] values by `additive` weights, of which `rate` are dropped."""
-    if slope > 0 and (seeds or not rate) and (ways := _tiles(values, links)):
+    if slope > 0 and (seeds or not rate) and len(ways := _tiles(values, links)) == 2:
         wide, sent, received = (ops.cast(each, "float32") for each in (values, sent, received))
         seed = seeds.next() if seeds and rate else None
         summed = tuned.attend(wide, sent, received, ways, links.senders.shape[0], slope, rate, seed)
@@ -202,13 +202,14 @@ def _layout(
     return Layout(arrays, senders, receivers) if fits else None
 
 
-def _tiles(states: Tensor, links: Edges) -> "tuple[tuned.Tiles, tuned.Tiles] | None":
+def _tiles(states: Tensor, links: Edges) -> "list[tuned.Tiles]":
+    """Return the tiles of both ways, or of none. A block has only those of the way in."""
     if not (_TUNED and (layout := links.layout) and tuned.suits(states, links.senders.shape[0])):
-        return None
+        return []
     if layout.senders is not links.senders or layout.receivers is not links.receivers:
-        return None
-    inward = tuned.Tiles.of(layout.arrays, "in", links.count)
-    return inward, tuned.Tiles.of(layout.arrays, "out", states.shape[0])
+        return []
+    ways = {"in": links.count} | ({} if is_block(layout.arrays) else {"out": states.shape[0]})
+    return [tuned.Tiles.of(layout.arrays, way, rows) for way, rows in ways.items()]
 
 
 def _indices(values: Tensor) -> Tensor:

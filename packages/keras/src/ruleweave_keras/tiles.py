@@ -37,6 +37,25 @@ def both_ways(
     return found
 
 
+def inward(
+    lengths: NDArray[Any], loops: NDArray[Any], columns: NDArray[np.int32], size: int
+) -> dict[str, NDArray[np.int32]]:
+    """Return the `in_` tiles alone, of a matrix whose rows come in order with at most `size` each.
+
+    The last entries, as many as there are rows, begin with one more for each row in `loops`.
+    """
+    starts, slots = np.cumsum(lengths) - lengths, np.arange(size)[:, None]
+    entries = np.full((size + 1, len(lengths)), len(columns), np.int32)
+    np.add(starts, slots, out=entries[:-1], where=slots < lengths, casting="unsafe")
+    entries[-1, loops] = len(columns) - len(lengths) + np.arange(len(loops))
+    return {
+        "tiled": np.zeros((len(columns), 0), np.int32),
+        "in_entries": entries.ravel(),
+        "in_columns": columns.take(entries.ravel(), mode="clip"),
+        "in_owners": np.zeros(0, np.int32),
+    }
+
+
 def _tiles(rows: NDArray[Any], count: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Return the entry in each slot, [size, tiles], and the rows that own further tiles.
 

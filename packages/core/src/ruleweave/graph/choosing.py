@@ -23,6 +23,7 @@ def choose(
     starts: Array,
     relation: Array,
     fanout: int,
+    together: bool,
     draws: Array,
     chosen: Array,
     owners: Array,
@@ -31,7 +32,8 @@ def choose(
     """Choose `fanout` of each node's messages of each relation, and return how many in all.
 
     Floyd's algorithm makes every subset as likely, at one of `draws` for each message chosen.
-    `relation` ascends within a node's run, and is empty if there is but one.
+    `relation` ascends within a node's run, and is empty if there is but one. If `together`, as
+    many are chosen, but from all the node's messages alike.
     """
     count = 0
     for owner in range(len(nodes)):
@@ -39,6 +41,9 @@ def choose(
         while start < last:
             size = (_run_end(relation, start, last) if len(relation) else last) - start
             first, taken = count, min(size, fanout)
+            while together and start + size < last:
+                more = _run_end(relation, start + size, last) - start - size
+                size, taken = size + more, taken + min(more, fanout)
             for most in range(size - taken, size):
                 slot = start + (int(draws[count] * (most + 1)) if taken < size else most)
                 for earlier in range(first, count if taken < size else first):

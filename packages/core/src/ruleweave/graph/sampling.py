@@ -59,10 +59,17 @@ class Sampler:
             self._relation = self._filed(lambda n, flow: np.full(len(flow.senders), n, np.int32))
         self._weighted = any(graph.edges[flow.name].weight for flow in self.flows)
 
-    def sample(self, seeds: ArrayLike, fanout: Sequence[int | None], rng: Any = None) -> Sample:
+    def sample(
+        self,
+        seeds: ArrayLike,
+        fanout: Sequence[int | None],
+        rng: Any = None,
+        together: bool = False,
+    ) -> Sample:
         """Draw `fanout[h]` messages of each relation, or all if `None`, for each node of hop h.
 
-        `rng` is a NumPy generator or a seed. Several threads may sample at once.
+        `rng` is a NumPy generator or a seed. Several threads may sample at once. If `together`, a
+        node draws as many, but from all its messages alike, so that their mean is right on average.
         """
         given, rng = np.asarray(seeds), np.random.default_rng(rng)
         whole = given.ndim == 1 and given.dtype.kind in "iu"
@@ -74,7 +81,7 @@ class Sampler:
         node_counts, edge_counts = [0, len(nodes)], [0]
         hops = [(nodes[:0], nodes[:0], np.zeros(0, np.float32), places[:0])]
         for most in fanout:
-            messages, owners, repeats = self._draw(nodes[node_counts[-2] :], most, rng)
+            messages, owners, repeats = self._draw(nodes[node_counts[-2] :], most, together, rng)
             senders, nodes = pd.factorize(np.append(nodes, self._senders[messages]))
             senders = senders[node_counts[-1] :].astype(np.int32)
             hops.append((senders, owners + node_counts[-2], repeats, messages))
@@ -124,7 +131,9 @@ class Sampler:
         filed = self._filed(lambda _, flow: flow.weights.astype(np.float32).view(np.int32))
         return filed.view(np.float32)
 
-    def _draw(self, nodes: Places, most: int | None, rng: np.random.Generator) -> tuple[Any, ...]:
+    def _draw(
+        self, nodes: Places, most: int | None, together: bool, rng: np.random.Generator
+    ) -> tuple[Any, ...]:
         from ruleweave.graph.choosing import choose
 
         counts = self.counts[nodes]
@@ -132,7 +141,7 @@ class Sampler:
         room = int(np.minimum(counts, limit * len(self.flows)).sum())
         found = np.empty(room, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
         draws = rng.random(room if most else 0)
-        count = choose(nodes, self._starts, self._relation, int(limit), draws, *found)
+        count = choose(nodes, self._starts, self._relation, int(limit), together, draws, *found)
         return tuple(each[:count] for each in found)
 
     def _received(self, weights: Callable[[Flow], Any]) -> NDArray[np.float64]:

@@ -44,18 +44,24 @@ class Batcher:
     def __post_init__(self) -> None:
         Blocks.of(self.graph, self.model.schema)  # Before any thread asks.
 
+    @property
+    def _together(self) -> bool:
+        """Drawn relation by relation, a mean or softmax over all would overweigh the rare ones."""
+        passing = [stage for stage in self.stages if stage.hops]
+        return not (all(s.scaled for s in passing) or any(s.relational for s in passing))
+
     def inputs(self, rows: Rows, rng: np.random.Generator, room: Room) -> dict[str, Any]:
         blocks, targets = Blocks.of(self.graph, self.model.schema), self.model.schema.targets
         found = [subject_rows(self.graph, t.set, rows[t.key], blocks.places) for t in targets]
-        sample = blocks.sampler.sample(
-            np.concatenate([nodes for nodes, _ in found]), self.fanout, rng
-        )
+        given = np.concatenate([nodes for nodes, _ in found])
+        sample = blocks.sampler.sample(given, self.fanout, rng, self._together)
         seeds = np.split(sample.seeds, np.cumsum([len(nodes) for nodes, _ in found]))
         subjects = [
             {name: own[values] if name in ENDS else values for name, values in subject.items()}
             for own, (_, subject) in zip(seeds, found, strict=False)
         ]
-        return blocks.inputs(sample, self.stages, room) | {"subjects": subjects}
+        most = max(self.fanout, default=0) * len(blocks.sampler.flows)
+        return blocks.inputs(sample, self.stages, room, most=most) | {"subjects": subjects}
 
     def logits(self, inputs: Mapping[str, Any], training: bool = False) -> dict[str, Tensor]:
         """Return the raw outputs for those rows. Each stage passes on only what the next reads."""

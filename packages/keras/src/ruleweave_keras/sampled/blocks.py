@@ -4,7 +4,7 @@ A block is laid out as `graph_tensors` is, so a layer takes it for a graph. It a
 `degrees` of the whole graph, and its `node_set` may list only the first nodes: those that receive.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -16,12 +16,14 @@ from ruleweave import Graph, Schema
 from ruleweave.graph.graph import Matrix
 from ruleweave.graph.sampling import Sample, Sampler
 from ruleweave.graph.transforms import node_rows
+from ruleweave_keras import tiles
 from ruleweave_keras.network import Round
 from ruleweave_keras.predictor import seen
 from ruleweave_keras.sampled.prefetching import aligned
 from ruleweave_keras.sampled.room import Room, grown
 from ruleweave_keras.tensors import States, block_diagonal, flat_features
 
+_WIDEST_TILE = 32
 _CACHE: "WeakKeyDictionary[Graph, Blocks]" = WeakKeyDictionary()
 
 
@@ -33,6 +35,7 @@ class Stage(NamedTuple):
         trims: Whether it can work out the receivers' rows alone.
         scaled: Whether a drawn edge should weigh as much as all that it stands for, as in a sum.
         biased: Whether, even so, a few edges give far from what all give.
+        relational: Whether it tells one relation from another.
         width: That of its output.
     """
 
@@ -41,6 +44,7 @@ class Stage(NamedTuple):
     trims: bool = False
     scaled: bool = False
     biased: bool = False
+    relational: bool = False
     width: int = 0
 
 
@@ -71,9 +75,17 @@ class Blocks:
         return _CACHE[graph]
 
     def inputs(
-        self, sample: Sample, stages: Sequence[Stage], room: Room, states: Matrix | None = None
+        self,
+        sample: Sample,
+        stages: Sequence[Stage],
+        room: Room,
+        states: Matrix | None = None,
+        most: int = 0,
     ) -> dict[str, Any]:
-        """Return the nodes' `states`, by default their features, and a block for each stage."""
+        """Return the nodes' `states`, by default their features, and a block for each stage.
+
+        If the `most` messages that a node can have drawn are given, and are few, blocks get tiles.
+        """
         # There is always a spare node, to receive the spare edges.
         wanted = [room(f"nodes{n}", count + 1) for n, count in enumerate(sample.node_counts)]
         sizes, far, blocks = np.maximum.accumulate(wanted), len(wanted) - 1, []
@@ -82,7 +94,10 @@ class Blocks:
             count = sample.edge_counts[far] if stage.hops else 0
             size = room(f"edges{far}", count) if stage.hops else 0
             block = self._edge_arrays(sample, stage, count, size, sizes[receivers])
-            blocks.append(block | self._node_arrays(sample, sizes[receivers], sizes[far]))
+            block |= self._node_arrays(sample, sizes[receivers], sizes[far])
+            if 0 < most <= _WIDEST_TILE and size >= tiles.FEWEST:
+                block |= _tiled(block, count, most)
+            blocks.append(block)
             far -= stage.hops
         matrix, rows = self._features(sample.nodes) if states is None else (states, sample.nodes)
         return {"features": _states(matrix, rows, sizes[-1], room), "blocks": blocks}
@@ -124,6 +139,14 @@ class Blocks:
 
     def _sets(self, nodes: NDArray[np.int32]) -> NDArray[np.int32]:
         return np.searchsorted(self._starts[1:-1], nodes, "right").astype(np.int32)
+
+
+def _tiled(block: Mapping[str, NDArray[Any]], count: int, most: int) -> dict[str, NDArray[Any]]:
+    """Lay out the first `count` edges, which are the real ones, and the loops of real nodes."""
+    loops = block["loops"]
+    lengths = np.bincount(block["receivers"][:count], minlength=len(loops))
+    columns = np.append(block["senders"], loops)
+    return tiles.inward(lengths, loops[loops < len(loops) - 1], columns, most)
 
 
 def _mixed_rows(matrices: Sequence[Matrix], which: NDArray[Any], rows: NDArray[Any]) -> Matrix:

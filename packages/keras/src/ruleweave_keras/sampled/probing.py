@@ -4,8 +4,8 @@ A layer declares nothing. It is given blocks of more and more hops, until it giv
 what it gives from the whole graph.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import keras
@@ -44,7 +44,7 @@ def stages_of(network: keras.layers.Layer, example: Mapping[str, Any]) -> list[S
     def whole(states: Any, graph: Any, training: bool) -> Any:
         return network(states, graph, training=training)
 
-    with _awake(network):
+    with _generic_weights(network):
         if isinstance(network, Network) and (found := probe.stages(network.rounds(), whole)):
             return found
         return probe.stages([whole], whole)
@@ -89,8 +89,19 @@ class _Probe:
             # A layer that cannot take fewer receivers than senders may fail in any way.
             with suppress(Exception):
                 if _error(self._on_block(stage, states, self.plain), output[_SEEDS]) < _TOLERANCE:
-                    return self._scaled(stage, states) if stage.hops else stage
-        return None
+                    break
+        else:
+            return None
+        if not stage.hops:
+            return stage
+        return self._scaled(stage, states)._replace(relational=self._tells(call, states, output))
+
+    def _tells(self, call: Callable[..., Any], states: Any, output: NDArray[Any]) -> bool:
+        """Tell whether the output changes when the edges are dealt among the relations."""
+        if (count := self.shapes["relations"][1]) < 2:
+            return False
+        dealt = self.rng.integers(count, size=len(self.plain.edges["edge"]), dtype=np.int32)
+        return _error(self._on_whole(call, states, self.plain, relation=dealt), output) > _TOLERANCE
 
     def _scaled(self, stage: Stage, states: Any) -> Stage:
         """Where a node's edges are all alike, a few must give what all do. A sum needs scaling."""
@@ -101,9 +112,11 @@ class _Probe:
         ]
         return ways[np.argmin(errors)]._replace(biased=min(errors) > _BIASED)
 
-    def _on_whole(self, call: Callable[..., Any], states: Any, graph: Graph) -> NDArray[Any]:
+    def _on_whole(
+        self, call: Callable[..., Any], states: Any, graph: Graph, **changes: NDArray[Any]
+    ) -> NDArray[Any]:
         features = node_features(graph.update("node", features=states))
-        return self._run(call, features, graph_tensors(graph), graph)
+        return self._run(call, features, graph_tensors(graph) | changes, graph)
 
     def _on_block(
         self, stage: Stage, states: Any, graph: Graph, fanout: int | None = None
@@ -137,18 +150,19 @@ class _Probe:
         return Graph({"node": NodeSet(np.arange(_NODES))}, {"edge": edges})
 
 
-@contextmanager
-def _awake(network: keras.layers.Layer) -> Iterator[None]:
-    """Fill the weights that are still zeros, which could hide a path that training will open."""
+def _generic_weights(network: keras.layers.Layer) -> keras.StatelessScope:
+    """Stand fixed weights in for the network's, whose zeros could hide a path that training opens.
+
+    So one kind of network has the same stages whatever its seed, and before and after training.
+    """
     rng = np.random.default_rng(0)
-    zeros = [weight for weight in network.trainable_weights if not ops.any(weight != 0)]
-    for weight in zeros:
-        weight.assign(rng.uniform(0.1, 0.3, weight.shape))
-    try:
-        yield
-    finally:
-        for weight in zeros:
-            weight.assign(ops.zeros_like(weight))
+
+    def drawn(shape: tuple[int, ...]) -> NDArray[Any]:
+        if len(shape) < 2:
+            return rng.uniform(0.1, 0.3, shape)
+        return rng.standard_normal(shape, np.float32) / max(*shape, 1) ** 0.5
+
+    return keras.StatelessScope([(w, drawn(tuple(w.shape))) for w in network.trainable_weights])
 
 
 def _error(found: NDArray[Any], wanted: NDArray[Any]) -> float:

@@ -1,5 +1,6 @@
 """Additive attention on a tiled matrix."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -16,7 +17,7 @@ def attend(
     values: Tensor,
     sent: Tensor,
     received: Tensor,
-    ways: tuple[Tiles, Tiles],
+    ways: Sequence[Tiles],
     edges: int,
     slope: float,
     rate: float,

@@ -1,6 +1,6 @@
 """Multiplying by a tiled matrix."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple, Self
 
@@ -64,9 +64,12 @@ class Tiles(NamedTuple):
 
 
 def propagate(
-    states: Tensor, weights: Tensor, ends: tuple[Tensor, Tensor], ways: tuple[Tiles, Tiles]
+    states: Tensor, weights: Tensor, ends: tuple[Tensor, Tensor], ways: Sequence[Tiles]
 ) -> Tensor:
-    """Multiply float32 states by the matrix with these `weights` and (sender, receiver) `ends`."""
+    """Multiply float32 states by the matrix with these `weights` and (sender, receiver) `ends`.
+
+    Without the second of its `ways`, the gradient is scattered.
+    """
 
     @tf.custom_gradient
     def product(states: Tensor, weights: Tensor) -> tuple[Tensor, Any]:
@@ -75,7 +78,11 @@ def propagate(
         def gradient(upstream: Tensor) -> tuple[Tensor, Tensor]:
             upstream = sized_like(upstream, out)
             dots = _dots(states, upstream, *ends, tuple(weights.shape))
-            return _times(ways[1], _slotted(weights, ways[1]), upstream), dots
+            if len(ways) > 1:
+                return _times(ways[1], _slotted(weights, ways[1]), upstream), dots
+            trailing = (..., *[None] * (states.shape.rank - weights.shape.rank))
+            sent = weights[trailing] * tf.gather(upstream, ends[1])
+            return tf.math.unsorted_segment_sum(sent, ends[0], states.shape[0]), dots
 
         return out, gradient
 
