@@ -47,6 +47,8 @@ FOLDERS: dict[str, dict[str, tuple[str, ...]]] = {
         "reader": ("facts",),
         "command": ("ask", "learn", "mine"),
     },
+    "plugins/chem": {"reader": ("smiles",), "model": ("dmpnn",)},
+    "plugins/text": {"reader": ("text",)},
 }
 
 
