@@ -39,3 +39,9 @@ def test_more_folds_than_groups_are_refused():
 
 def test_with_no_label_every_row_trains():
     assert split([0, 0, 1], [np.nan] * 3).tolist() == [rw.Split.TRAIN] * 3
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_training_has_a_row_of_each_class_however_rare(seed):
+    labels = np.array([*"a" * 20, *"bcdeffgg"])
+    assert set(labels[split(range(28), labels, seed) == rw.Split.TRAIN]) == set(labels)

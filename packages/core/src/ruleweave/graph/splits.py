@@ -80,7 +80,8 @@ def _grouped_split(
 ) -> NDArray[np.int8]:
     """Deal whole groups, each to the part that has the least of its share of the group's classes.
 
-    Large groups go first, so that none crowds out a small part.
+    Large groups go first, so that none crowds out a small part. The last group of a class that
+    training lacks goes there.
     """
     rows, strata = _stratified(targets, seed)
     deal = fold.deal if fold else np.array([Split.TRAIN, Split.VAL, Split.TEST])
@@ -95,7 +96,9 @@ def _grouped_split(
     for group in np.argsort(-large, kind="stable"):
         classes = members[group]
         fullness = (filled[classes] / totals[classes, None]).sum(axis=0) / shares
-        parts[group] = part = np.lexsort((filled.sum(axis=0) / shares, fullness))[0]
+        part = np.lexsort((filled.sum(axis=0) / shares, fullness))[0]
+        held_out = filled[classes, 1:].sum(axis=1) + np.bincount(classes)[classes]
+        parts[group] = part = 0 if not fold and (held_out == totals[classes]).any() else part
         np.add.at(filled, (classes, part), 1)
     split = np.full(len(groups), Split.TRAIN, np.int8)
     split[rows] = deal[parts[own]]
