@@ -73,7 +73,7 @@ def test_tfidf_is_scikit_learns():
 def test_which_words_are_kept():
     texts = ["The CAFÉ's ﬁsh", "the cafe\u0301 fish, 24 h", "the end"]
     assert words(read(texts)) == ["the", "café", "fish", "24", "end"]
-    assert words(read(texts, min_documents=2, stop_words="The")) == ["café", "fish"]
+    assert words(read(texts, min_documents=2, stop_words=["The"])) == ["café", "fish"]
     assert words(read(texts, max_words=2)) == ["the", "café"]
     assert words(read(["हिन्दी भाषा", "हिन्दी"], min_documents=2)) == ["हिन्दी"]
 
@@ -81,6 +81,14 @@ def test_which_words_are_kept():
 def test_held_out_texts_do_not_shape_the_vocabulary():
     texts, split = ["aa bb", "bb cc", "cc dd", "aa ee"], {"split": ["train", None, "val", "test"]}
     assert read(texts, split, split="split").fitted == read(texts[:2]).fitted
+
+
+def test_copies_of_a_text_stay_on_one_side_of_a_random_split():
+    texts = [text for n in range(20) for text in (f"aa w{n}", f"W{n}, aa!")]
+    data = {"format": "text", "path": pd.DataFrame({"text": texts, "topic": [*"xy"] * 20})}
+    split = rw.check({"data": data, "predict": ["topic"]}).graph.nodes["document"].split
+    assert split[::2].tolist() == split[1::2].tolist()
+    assert sorted(Counter(split).values()) == [8, 8, 24]
 
 
 def test_a_saved_vocabulary_reads_each_document_as_it_was_read():
@@ -112,6 +120,7 @@ def test_rules_mention_words():
         (["aa"], {"text": "txt"}, "no column 'txt' for `text:`. Did you mean 'text'"),
         (["", "!"], {}, "'text' has no word in any training row"),
         (["aa", "bb"], {"min_documents": 2}, "no word of the column 'text' is in 2 training rows"),
+        (["aa"], {"stop_words": "english"}, "stop_words"),
         (["aa"], {"features": ["text"]}, "'text' is the text. Remove it from `features:`"),
     ],
 )

@@ -3,7 +3,6 @@
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from ruleweave import NodeTable
-from ruleweave.io.options import Words
 
 
 class TextOptions(NodeTable):
@@ -12,8 +11,8 @@ class TextOptions(NodeTable):
     text: str = "text"
     """The column that holds each document's text."""
 
-    stop_words: Words = ()
-    """Words to leave out."""
+    stop_words: tuple[str, ...] = ()
+    """A list of words to leave out."""
 
     min_documents: PositiveInt = 2
     """The fewest documents in which a word must occur."""

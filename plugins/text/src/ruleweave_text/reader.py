@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ruleweave import Column, EdgeSet, Graph, NodeSet, Split, UserError, as_nodes, load_table
 from ruleweave_text.options import TextOptions
-from ruleweave_text.vocabulary import Vocabulary
+from ruleweave_text.vocabulary import Vocabulary, tokens
 
 _GAIN = 1000.0
 """What multiplies TF-IDF in a message. GCN divides by the root of a document's degree, and at the
@@ -28,6 +28,8 @@ def read_text(options: TextOptions, fitted: Mapping[str, Any] | None = None) -> 
     The vocabulary is the `fitted` one of a run, or that of the rows which are not held out.
     """
     documents, texts = _documents(options)
+    if documents.split is None and not fitted:
+        documents = replace(documents, groups=_copies(texts))
     training = texts if documents.split is None else texts[documents.split < Split.VAL]
     vocabulary = Vocabulary(**fitted) if fitted else Vocabulary.of(training, options)
     edges = {"occurs_in": _occurs_in(vocabulary, texts), "near": _near(vocabulary)}
@@ -49,6 +51,12 @@ def _documents(options: TextOptions) -> tuple[NodeSet, NDArray[Any]]:
     blank = np.zeros((len(documents), 1), np.float32)
     features = blank if documents.features is None else documents.features
     return replace(documents, columns=columns, features=features), table.text(column)
+
+
+def _copies(texts: NDArray[Any]) -> NDArray[np.int64]:
+    """Return a number for each text, which it shares with those of the same words."""
+    bags = np.array([" ".join(sorted(tokens(text))) for text in texts], object)
+    return np.unique(bags, return_inverse=True)[1]
 
 
 def _occurs_in(vocabulary: Vocabulary, texts: NDArray[Any]) -> EdgeSet:
