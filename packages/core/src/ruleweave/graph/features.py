@@ -109,10 +109,12 @@ def _fit(rows: NodeSet | EdgeSet, inputs: dict[str, Column]) -> Encoding:
         if recurring := tuple(column.labels[code] for code in np.flatnonzero(sizes > 1)):
             classes[key] = recurring
     block = [inputs[key].values for key in numbers]
+    # In a row brought to unit length, a weight would drown the counts beside it, and be lost too.
+    measured = any((values > 0).all() and (values % 1).any() for values in block)
     return Encoding(
         matrix=None if rows.features is None else fit_scaling(rows.features),
         numbers=numbers,
-        scaling=fit_scaling(np.column_stack(block)) if block else None,
+        scaling=fit_scaling(np.column_stack(block), measured) if block else None,
         classes=classes,
     )
 

@@ -15,14 +15,18 @@ _LEAST_WORDS = 50
 _DENSEST_COUNTS = 0.2
 
 
-def fit_scaling(block: Matrix) -> Scaling:
-    """Choose and fit a scaling. Counts are many columns, never negative and mostly zero."""
+def fit_scaling(block: Matrix, measured: bool = False) -> Scaling:
+    """Choose and fit a scaling. Counts are many columns, never negative and mostly zero.
+
+    A block that is known to hold some `measured` column is never taken for counts.
+    """
     if block.ndim > 2:
         return _fit_pixels(block)
     rows, width = block.shape
     parts = [block.data] if sparse.issparse(block) else pieces(block)
     thin = sum(map(np.count_nonzero, parts)) <= _DENSEST_COUNTS * rows * width
-    if width >= _LEAST_WORDS and thin and (sparse.issparse(block) or not _any_negative(block)):
+    wordy = width >= _LEAST_WORDS and thin and not measured
+    if wordy and (sparse.issparse(block) or not _any_negative(block)):
         return Scaling(method="counts", columns=width)
     block = block.toarray() if sparse.issparse(block) else block
     known = sum(np.isfinite(part).sum(axis=0) for part in pieces(block))
