@@ -9,21 +9,18 @@ pytestmark = pytest.mark.tensorflow
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
+def run():
     rows = [("C" * n + end, n + 0.5, end == "O") for n in range(1, 13) for end in ("", "O", "N")]
     table = pd.DataFrame([("C(", 99.5, True), *rows], columns=["smiles", "size", "alcohol"])
     table = table.astype({"alcohol": "boolean"}).assign(answer=table["size"])
     table.loc[3, "size"] = table.loc[7, "alcohol"] = None
-    folder = tmp_path_factory.mktemp("molecules")
-    table.to_csv(folder / "known.csv", index=False)
     settings = {
-        "data": {"format": "smiles", "path": folder / "known.csv"},
+        "data": {"format": "smiles", "path": table},
         "predict": ["graph.size", "alcohol"],
         "model": {"hidden": 16, "depth": 2},
         "train": {"epochs": 80, "learning_rate": 0.02},
     }
-    rw.run(settings, folder / "run")
-    return rw.load(folder / "run")
+    return rw.run(settings)
 
 
 def test_it_learns_two_targets_with_blanks_from_the_structure_alone(run):
@@ -48,6 +45,8 @@ def test_new_molecules_are_ranked_and_bad_rows_keep_their_places(run, tmp_path):
     assert lines[2:4] == ["1,'=bad,the SMILES does not parse,,,,,", "2,,the SMILES is blank,,,,,"]
     with pytest.raises(rw.UserError, match="exists"):
         run.predict(tmp_path / "new.csv", tmp_path / "new.csv")
+    with pytest.raises(rw.UserError, match="'1' was left out"):
+        run.explain(1, data=tmp_path / "new.csv")
 
 
 def test_a_prediction_depends_on_no_other_row(run, monkeypatch):

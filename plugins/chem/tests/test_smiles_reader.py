@@ -6,6 +6,7 @@ import pytest
 from rdkit import Chem
 
 import ruleweave as rw
+from ruleweave.report.settings import data_sets
 
 SAMPLE = Path(__file__).with_name("molecules.csv")
 
@@ -42,17 +43,19 @@ def test_case_tells_benzene_from_cyclohexane():
 
 
 def test_no_column_depends_on_how_the_smiles_is_written():
-    def contents(smiles, name):
-        graph = of(smiles, descriptors=False)
-        columns = (cells(graph, name, key) for key in graph.sets[name].columns)
-        return Counter(zip(*columns, strict=True))
-
     smiles = "C/C=C/[C@H](N)C1CC2CCC1c1ccncc12"
-    for other in Chem.MolToRandomSmilesVect(Chem.MolFromSmiles(smiles), 10, randomSeed=1):
-        assert contents(other, "atom") == contents(smiles, "atom")
-        assert contents(other, "bond") == contents(smiles, "bond")
-    assert contents(smiles.replace("@", "@@"), "atom") != contents(smiles, "atom")
-    assert contents(smiles.replace("=C/", "=C\\"), "bond") != contents(smiles, "bond")
+    spellings = Chem.MolToRandomSmilesVect(Chem.MolFromSmiles(smiles), 10, randomSeed=1)
+    isomers = {"atom": smiles.replace("@", "@@"), "bond": smiles.replace("=C/", "=C\\")}
+    graph = of(smiles, *spellings, *isomers.values(), descriptors=False)
+    owners = graph.edges["part_of"].receivers
+    for name, own, isomer in (
+        ("atom", owners, 11),
+        ("bond", owners[graph.edges["bond"].senders], 12),
+    ):
+        rows = pd.DataFrame({key: cells(graph, name, key) for key in graph.sets[name].columns})
+        contents = [Counter(map(tuple, each.to_numpy())) for _, each in rows.groupby(own)]
+        assert contents[:11] == [contents[0]] * 11
+        assert contents[isomer] != contents[0]
 
 
 def test_the_tables_columns_are_features_only_if_listed():
@@ -65,12 +68,20 @@ def test_the_tables_columns_are_features_only_if_listed():
 
 
 @pytest.mark.parametrize(
-    ("split", "groups"), [("random", [0, 0, 1, 1, 1, 2, 3]), ("scaffold", [0, 0, 0, 0, 0, 1, 1])]
+    ("split", "groups"), [("random", "0001111233456"), ("scaffold", "0000000111200")]
 )
 def test_spellings_salts_and_stereoisomers_share_a_group(split, groups):
-    alanines = "C[C@H](N)C(=O)O", "C[C@@H](N)C(=O)O", "Cl.CC(N)C(=O)O"
-    graph = of("CCO", "OCC", *alanines, "Cc1ccccc1", "Oc1ccccc1.O", split=split)
-    assert pd.factorize(graph.nodes["graph"].groups)[0].tolist() == groups
+    ethanols = "CCO", "OCC", "[2H]C([2H])(C)O"
+    alanines = "C[C@H](N)C(=O)O", "C[C@@H](N)C(=O)O", "Cl.CC(N)C(=O)O", "CC(N)C(=O)[O-].[Na+]"
+    rings = "Cc1ccncc1", "c1ccncc1", "c1cc[nH+]cc1.[Cl-]", "c1ccccc1"
+    graph = of(*ethanols, *alanines, *rings, "*C", "*N", split=split, descriptors=False)
+    assert pd.factorize(graph.nodes["graph"].groups)[0].tolist() == [*map(int, groups)]
+
+
+def test_descriptors_are_standardised_even_if_most_are_zero():
+    alkanes = pd.DataFrame({"smiles": ["C" * n for n in range(1, 6)], "boils": [*range(5)]})
+    found = rw.check({"data": {"format": "smiles", "path": alkanes}, "predict": ["boils"]})
+    assert found.schema.sets["graph"].encoding.scaling.method == "standard"
 
 
 def test_each_bad_row_is_reported_with_its_line_and_rdkit_is_silent(tmp_path, caplog, capfd):
@@ -86,6 +97,11 @@ def test_each_bad_row_is_reported_with_its_line_and_rdkit_is_silent(tmp_path, ca
         assert message.startswith(f"{path}:{line}: ")
         assert reason in message
     assert capfd.readouterr() == ("", "")
+
+
+def test_the_report_counts_the_rows_left_out():
+    found = rw.check({"data": of("C(", "CC", "CO", descriptors=False)})
+    assert data_sets(found)[1].size == "2 rows, without 1 that could not be read"
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,14 @@ from rdkit.Chem.Scaffolds import MurckoScaffold
 
 
 def parent(molecule: Chem.Mol) -> str:
-    """Return the canonical SMILES of the largest fragment, with no stereochemistry or isotopes."""
-    return _spelt(_largest(molecule))
+    """Return a name for the largest fragment."""
+    return _skeleton(_largest(molecule))
 
 
 def scaffold(molecule: Chem.Mol) -> str:
-    """Return the largest fragment's rings and their linkers (Bemis and Murcko, 1996), or ''."""
+    """Return a name for its rings and their linkers (Bemis and Murcko, 1996), or ''."""
     rings = MurckoScaffold.GetScaffoldForMol(_largest(molecule))  # type: ignore[no-untyped-call]
-    return _spelt(rings)
+    return _skeleton(rings)
 
 
 GROUPINGS = {None: parent, "random": parent, "scaffold": scaffold}
@@ -23,8 +23,13 @@ def _largest(molecule: Chem.Mol) -> Chem.Mol:
     if len(Chem.GetMolFrags(molecule)) == 1:
         return molecule
     fragments: tuple[Chem.Mol, ...] = Chem.GetMolFrags(molecule, asMols=True)
-    return max(fragments, key=lambda each: (each.GetNumAtoms(), _spelt(each)))
+    return max(fragments, key=lambda each: (each.GetNumHeavyAtoms(), _skeleton(each)))
 
 
-def _spelt(molecule: Chem.Mol) -> str:
-    return Chem.MolToSmiles(molecule, isomericSmiles=False)
+def _skeleton(molecule: Chem.Mol) -> str:
+    """An InChIKey's first block ignores protonation, isotopes and stereochemistry.
+
+    A molecule with a wildcard atom has no InChI.
+    """
+    key: str = Chem.MolToInchiKey(molecule)  # type: ignore[no-untyped-call]
+    return key.partition("-")[0] or Chem.MolToSmiles(molecule, isomericSmiles=False)

@@ -64,6 +64,8 @@ def find_subject(graph: Graph, schema: Schema, id_: str, name: str | None = None
         if nodes := graph.nodes.get(target.set):
             if id_ in nodes.rows:
                 return Subject(target, nodes.rows[id_])
+            if id_ in nodes.listing.get("id", ()):
+                raise UserError(f"the row {id_!r} was left out, so it has no prediction.")
             hint = hint or suggest(id_, nodes.rows)
         elif edges := graph.edges.get(target.set):
             size = len(edges) if edges.listed is None else edges.listed

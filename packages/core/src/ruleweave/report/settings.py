@@ -32,6 +32,8 @@ def data_sets(dataset: Dataset) -> list[SetSummary]:
             size += f" to {clip(rows.target)}{role}"
         else:
             size = counted(len(rows), "row")
+            if (left := len(rows.listing.get("id", rows.ids)) - len(rows)) > 0:
+                size += f", without {left:,} that could not be read"
         targets = []
         for target in (each for each in dataset.schema.targets if each.set == name):
             assert rows.split is not None
