@@ -1,4 +1,4 @@
-"""The directed MPNN beside a random forest on fingerprints, and its epoch beside Chemprop's."""
+"""The directed MPNN beside a random forest, and its epoch beside Chemprop's."""
 
 import re
 import sys
@@ -13,14 +13,12 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem, rdBase
 from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
-from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.metrics import roc_auc_score, root_mean_squared_error
 
 import ruleweave as rw
 from benchmarks.peers import python_in, timed
 from benchmarks.tables import header, row
-from ruleweave.graph.splits import split_rows
 
 CASES = {
     "ESOL": ("delaney-processed.csv", "measured log solubility in mols per litre", "random"),
@@ -29,6 +27,7 @@ CASES = {
 }
 WAYS = {
     "ruleweave": ("weave_molecules", "plain"),
+    "ruleweave, with descriptors and dropout": ("weave_molecules", "default"),
     "Chemprop, its loader": ("chemprop_epochs", "loader"),
     "Chemprop, batches made once": ("chemprop_epochs", "collated"),
 }
@@ -38,7 +37,7 @@ MOST_SEEDS = 5
 def main(arguments: Namespace) -> None:
     folder, seeds = arguments.data / "molecules", range(min(arguments.seeds, MOST_SEEDS))
     header("Molecules: test RMSE or ROC-AUC", "Data", "Split", "Model", "Mean", "Seeds", "CPU s")
-    models = {"dmpnn": network, "without descriptors": bare, "forest": forest}
+    models = {"dmpnn": network, "forest": forest}
     for (model, method), (name, (file, target, split)) in product(models.items(), CASES.items()):
         if re.search(arguments.only, f"{name} {model}"):
             graph, start = molecules(folder / file, split), time.process_time()
@@ -55,32 +54,32 @@ def molecules(path: Path, split: str) -> rw.Graph:
     return rw.read({"format": "smiles", "path": path, "split": split})
 
 
+def experiment(graph: rw.Graph, target: str, seed: int) -> dict[str, object]:
+    return {"data": graph, "predict": [target], "model": "dmpnn", "train": {"seed": seed}}
+
+
 def network(graph: rw.Graph, target: str, seed: int) -> float:
-    settings = {"data": graph, "predict": [target], "model": "dmpnn", "train": {"seed": seed}}
-    found = rw.run(settings).metrics["test"][target]
+    found = rw.run(experiment(graph, target, seed)).metrics["test"][target]
     return found["rmse"] if "rmse" in found else found["roc_auc"]
 
 
-def bare(graph: rw.Graph, target: str, seed: int) -> float:
-    return network(graph.update("graph", inputs=()), target, seed)
-
-
 def forest(graph: rw.Graph, target: str, seed: int) -> float:
-    """Score 500 trees on counted Morgan fingerprints of radius 2, on the same split."""
-    listing, labels = graph.nodes["graph"].listing, graph.column("graph", target)
-    smiles = listing["smiles"][listing["smiles_problem"] == ""]
+    """Score 500 trees on counted Morgan fingerprints and the network's descriptors and split."""
+    rows = rw.check(experiment(graph, target, seed)).graph.nodes["graph"]
+    smiles, labels = (
+        rows.listing["smiles"][rows.listing["smiles_problem"] == ""],
+        rows.columns[target],
+    )
     fingerprint = GetMorganGenerator(radius=2, fpSize=2048).GetCountFingerprintAsNumPy
     with rdBase.BlockLogs():
-        counts = sparse.csr_array(np.array([fingerprint(Chem.MolFromSmiles(s)) for s in smiles]))
-    split = split_rows(graph, "graph", [labels], seed)
-    train, test, y = split == rw.Split.TRAIN, split == rw.Split.TEST, labels.values
+        counts = np.array([fingerprint(Chem.MolFromSmiles(each)) for each in smiles])
+    x = np.column_stack([counts, *(rows.columns[name].values for name in rows.inputs)])
+    train, test, y = rows.split == rw.Split.TRAIN, rows.split == rw.Split.TEST, labels.values
     if labels.kind == "number":
         trees = RandomForestRegressor(500, max_features=1 / 3, random_state=seed)
-        return root_mean_squared_error(
-            y[test], trees.fit(counts[train], y[train]).predict(counts[test])
-        )
-    trees = RandomForestClassifier(500, random_state=seed).fit(counts[train], y[train])
-    return roc_auc_score(y[test], trees.predict_proba(counts[test])[:, 1])
+        return root_mean_squared_error(y[test], trees.fit(x[train], y[train]).predict(x[test]))
+    trees = RandomForestClassifier(500, random_state=seed).fit(x[train], y[train])
+    return roc_auc_score(y[test], trees.predict_proba(x[test])[:, 1])
 
 
 def speed(path: Path, hidden: int, peers: Path) -> None:
@@ -94,7 +93,7 @@ def speed(path: Path, hidden: int, peers: Path) -> None:
         header(title, "Library", "Epoch s", "Times ours", "Reading and first epoch s")
         epochs = []
         for name, (library, way) in WAYS.items():
-            python = sys.executable if name == "ruleweave" else peers
+            python = sys.executable if library == "weave_molecules" else peers
             found = timed(python, library, file, str(hidden), way)
             epochs.append(epoch := found["epoch"])
             row(name, f"{epoch:.2f}", f"{epoch / epochs[0]:.1f}", f"{found['first']:.1f}")

@@ -1,4 +1,4 @@
-"""The epochs of `ruleweave run`. Like Chemprop here, it reads no descriptors."""
+"""The epochs of `ruleweave run`. Like Chemprop here, `plain` has no descriptors or dropout."""
 
 from collections.abc import Callable
 
@@ -10,11 +10,11 @@ from ruleweave.experiment.training import job_of
 
 
 def make(case: Molecules) -> Callable[[], float]:
-    table = case.table.assign(split="train")
+    table, plain = case.table.assign(split="train"), case.way == "plain"
     settings = {
-        "data": {"format": "smiles", "path": table, "split": "split", "descriptors": False},
+        "data": {"format": "smiles", "path": table, "split": "split", "descriptors": not plain},
         "predict": ["label"],
-        "model": {"hidden": case.hidden, "depth": DEPTH, "dropout": 0},
+        "model": {"hidden": case.hidden, "depth": DEPTH, **({"dropout": 0} if plain else {})},
         "train": {"batch_size": BATCH},
     }
     experiment = load_experiment(Document.of(settings))
