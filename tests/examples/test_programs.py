@@ -103,7 +103,7 @@ def test_the_quick_form_beats_chance_and_reviews_a_file(tmp_path, capsys):
 
 @pytest.mark.parametrize(
     ("source", "message"),
-    [("\ndef f(:", "mine.py:2: invalid syntax"), ("def f(a): a" + "+a" * 5000, "too deeply")],
+    [("\ndef f(:", "mine.py:2: invalid syntax"), ("def f(a): a" + "+a" * 50_000, "too deeply")],
     ids=["syntax", "depth"],
 )
 def test_a_file_that_does_not_parse_is_named(tmp_path, source, message):
