@@ -7,11 +7,12 @@ ruleweave:
   components:
     task/predict: ruleweave-keras
     layer/gcn: ruleweave-gnn
-  fingerprint: sha256:5a069d7a540100598fb315a9ed6578a7
+  fingerprint: sha256:db9eca3a776e690562f7a8df785ae8a7
 task: predict
 data:
   format: text
   missing: []
+  keep_na: []
   types: {}
   decimal: null
   dates: null
