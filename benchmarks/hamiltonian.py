@@ -21,6 +21,7 @@ LINES = {
     "Network": ("o-", "#1f6fb2"),
     "Degrees, trees": ("s--", "#d1731f"),
     "Degrees, linear": ("^--", "#8a5a9e"),
+    "Degrees, refitted": ("x-.", "#3a9a5c"),
     "Majority": (":", "#777777"),
 }
 PLOT = Path(__file__).parents[1] / "docs/images/hamiltonian.png"
@@ -36,16 +37,16 @@ def main(arguments: Namespace) -> None:
     trees, linear = (by_degrees(linear).fit(graphs, labels) for linear in (False, True))
 
     scores: Scores = {}
-    columns = "Family", "Vertices", "Hamiltonian", *LINES, "Degrees, refitted"
+    columns = "Family", "Vertices", "Hamiltonian", *LINES
     tables.header(f"Hamiltonian or not: % right of {TESTED} new graphs", *columns)
     for family, size in product(FAMILIES, SIZES):
         new, truth = sample([family], [size], TESTED, random)
         data, share = collection(new), truth.mean()
         right = [np.mean(verdicts(run, data) == truth) for run in runs]
-        others = trees.score(new, truth), linear.score(new, truth), max(share, 1 - share)
         refitted = cross_val_score(by_degrees(linear=True), new, truth).mean()
+        others = trees.score(new, truth), linear.score(new, truth), refitted, max(share, 1 - share)
         scores[family.__name__, size] = dict(zip(LINES, (np.mean(right), *others), strict=True))
-        cells = (f"{100 * each:.1f}" for each in (*others, refitted))
+        cells = (f"{100 * each:.1f}" for each in others)
         tables.row(family.__name__, size, f"{share:.0%}", tables.percent(right), *cells)
     _plot(scores)
 
@@ -65,9 +66,9 @@ def _plot(scores: Scores) -> None:
         for name, (line, colour) in LINES.items():
             right = [100 * scores[family.__name__, size][name] for size in SIZES]
             axes.plot(SIZES, right, line, color=colour, markersize=4, label=name)
-        title = family.__name__ + ("" if family in learning.TAUGHT else " (never seen)")
+        title = family.__name__ + ("" if family in learning.TAUGHT else " (unseen)")
         axes.set(title=title, xlabel="Vertices", xticks=SIZES)
         axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].set_ylabel("New graphs right, %")
-    figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=5, frameon=False)
     figure.savefig(PLOT, dpi=100)

@@ -16,8 +16,7 @@ from .learning import COUNT, SMALL, TAUGHT, collection, sample, train, verdicts
 def main(quick: bool = False) -> pd.DataFrame:
     random = np.random.default_rng(0)
     graphs, labels = sample(TAUGHT, SMALL, 1000 if quick else COUNT, random)
-    smaller = {"hidden": 16, "steps": 3} if quick else {}
-    run = train(collection(graphs, labels), **smaller)
+    run = train(collection(graphs, labels))
     degrees = by_degrees().fit(graphs, labels)
 
     scores = {}

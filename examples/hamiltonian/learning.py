@@ -12,7 +12,9 @@ from .families import Family, patched, plain
 
 TAUGHT, SMALL, COUNT = (plain, patched, patched, patched), range(10, 21), 3000
 # One obstacle is enough, in a graph of any size: so the readout is a maximum, and not a sum.
-MODEL = {"name": "ggnn", "hidden": 32, "steps": 5, "readout": "max", "dropout": 0}
+MODEL = {"name": "ggnn", "hidden": 32, "steps": 3, "readout": "max", "dropout": 0}
+# With more rounds and longer steps, some seeds learn nothing beyond the least degree.
+TRAINING = {"epochs": 20, "learning_rate": 0.004, "schedule": "cosine"}
 
 
 def sample(
@@ -27,7 +29,7 @@ def collection(graphs: list[nx.Graph], labels: np.ndarray | None = None) -> rw.G
     return rw.convert.batch(map(rw.convert.from_networkx, graphs), labels)
 
 
-def train(data: rw.Graph, epochs: int = 20, seed: int = 0, **model: int) -> rw.Run:
+def train(data: rw.Graph, seed: int = 0) -> rw.Run:
     """The vertices have no features. A tenth of the graphs choose the epoch."""
     rows = np.arange(len(data.nodes["graph"]))
     split = np.where(rows < len(rows) // 10, rw.Split.VAL, rw.Split.TRAIN)
@@ -35,8 +37,8 @@ def train(data: rw.Graph, epochs: int = 20, seed: int = 0, **model: int) -> rw.R
         {
             "data": data.update("graph", split=split),
             "predict": ["graph.label"],
-            "model": MODEL | model,
-            "train": {"epochs": epochs, "schedule": "cosine", "seed": seed},
+            "model": MODEL,
+            "train": TRAINING | {"seed": seed},
         }
     )
 
