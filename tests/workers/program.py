@@ -8,11 +8,15 @@ import os
 import signal
 import socket
 import sys
+import time
 import traceback
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from itertools import count
 from pathlib import Path
+from unittest.mock import Mock, patch
+from zlib import crc32
 
 import keras
 import numpy as np
@@ -25,14 +29,23 @@ from ruleweave.experiment import checkpoints
 from ruleweave.experiment.task import Score
 from ruleweave.workers.cluster import TIMEOUT, Cluster
 from ruleweave.workers.loopback import reserved_addresses
+from ruleweave_keras import compiling
 from ruleweave_kg.embeddings.adagrad import RowAdagrad
 
 found = {}
+without_xla = patch.object(compiling, "_suit_xla", lambda layers: False)
 
 
 def note(**values):
     found.update(values)
     Path("found.json").write_text(json.dumps(found, default=lambda array: array.tolist()))
+
+
+def refusal(work, *arguments, **keywords):
+    try:
+        work(*arguments, **keywords)
+    except (rw.UserError, ZeroDivisionError) as error:
+        return str(error)
 
 
 def holder(shape, start):
@@ -97,6 +110,14 @@ def noisy(team, batches):
     }
 
 
+def sloped(batches):
+    layer, weight = holder((), 1.0)
+    options = rk.TrainOptions(epochs=2)
+    return rk.Trainer(
+        [layer], lambda x: {"slope": weight * x}, batches, options, keras.optimizers.SGD
+    )
+
+
 def devices():
     """Return the network device of each listening socket of this process."""
     names = []
@@ -108,21 +129,39 @@ def devices():
     return names
 
 
-def command(name, *words):
+def command(name, experiment):
+    """Note the exit status, and how each training went and ended."""
+    trainings, train = {}, rk.Trainer.train
+
+    def noted(trainer, *arguments, title="training", **keywords):
+        history = train(trainer, *arguments, title=title, **keywords)
+        weights = crc32(b"".join(each.numpy().tobytes() for each in trainer.state))
+        trainings[title] = {"weights": weights, "steps": trainer.steps, **history.curves}
+        return history
+
     try:
-        cli.main(["run", *words, "--out", name])
+        with patch.object(rk.Trainer, "train", noted):
+            cli.main(["run", experiment, "--out", name])
     except SystemExit as end:
-        note(**{name: end.code})
+        note(**{name: {"status": end.code, **trainings}})
 
 
 def pair(index):
     with rw.workers.joined() as team:
-        note(devices=devices())
+        note(devices=devices(), table=table(3, 4))
+    with rw.workers.joined(), without_xla:
         uneven(team, [2, 4, 12])
-        note(table=table(3, 4), global_table=team.chiefs(lambda: table(6, 2)))
-        note(noisy=noisy(team, 2), lone=noisy(team, 1), alone=team.chiefs(lambda: noisy(team, 1)))
-    for name in ("link", "rbm", "graph"):
-        command(name, f"{name}.yaml")
+        note(global_table=team.chiefs(lambda: table(6, 2)), noisy=noisy(team, 2))
+        note(lone=noisy(team, 1), alone=team.chiefs(lambda: noisy(team, 1)))
+        note(nan=refusal(sloped([ops.ones(()), ops.full((), np.nan)]).train))
+        note(differing=refusal(rw.run, "rbm.yaml", overrides=["data.nodes.paper.path=own.csv"]))
+    # Drawing the reports would take as long as the trainings.
+    for name in ("ruleweave.report.page", "ruleweave_kg.link.report"):
+        sys.modules[name] = Mock(render=lambda outcome: "")
+    with without_xla:
+        command("link", "link.yaml")
+        command("graph", "graph.yaml")
+    command("rbm", "rbm.yaml")
     checkpoints.pause = lambda trained, saving: 0
     epochs, epoch = count(), rk.Trainer.epoch
 
@@ -135,18 +174,30 @@ def pair(index):
     command("broken", "rbm.yaml")
 
 
+@without_xla
 def trio(index):
     with rw.workers.joined() as team:
         uneven(team, [2, 4])
-        try:
-            team.agree("their index", index // 2)
-        except rw.UserError as error:
-            note(disagreement=str(error))
-    team.watch.cluster = replace(team.watch.cluster, timeout=2)
+        note(disagreement=refusal(team.agree, "their index", index // 2))
+    team.watch.cluster = replace(team.watch.cluster, timeout=5)
     with rw.workers.joined():
-        if index == 2:
+        while index == 2:
             os.kill(os.getpid(), signal.SIGSTOP)
         team.gather(b"")
+
+
+@without_xla
+def wayward(index):
+    """The chief trains on alone. Then the other fails amid an epoch, and lives on."""
+    draws = count(-4)
+    stream = rk.Stream(lambda rng: np.float32(1 / next(draws) if index else 1), 4)
+    with rw.workers.joined() as team:
+        (trainer := sloped(stream)).epoch()
+        note(alone=team.chiefs(lambda: refusal(trainer.epoch)))
+        note(further=refusal(team.chiefs, int) if index else refusal(trainer.epoch))
+        note(failed=refusal(trainer.epoch))
+        while "failed" not in Path("../wayward0/found.json").read_text():
+            time.sleep(0.05)
 
 
 def deserted(index):
@@ -158,6 +209,7 @@ def forked(work, cluster):
     if pid := os.fork():
         return pid
     try:
+        signal.alarm(1500)  # One that hangs must not outlive the tests.
         os.chdir(f"{work.__name__}{cluster.index}")
         os.environ["TF_CONFIG"] = cluster.config()
         for number, name in enumerate(("stdout", "stderr"), 1):
@@ -171,7 +223,9 @@ def forked(work, cluster):
         os._exit(0)
 
 
-for work, size, started in ((pair, 2, 2), (trio, 3, 3), (deserted, 2, 1)):
+for name in ("keras.channel", "keras.learner", "kg.link.task", "rbm.learning.learner"):
+    import_module(f"ruleweave_{name}")
+for work, size, started in ((pair, 2, 2), (trio, 3, 3), (wayward, 2, 2), (deserted, 2, 1)):
     with reserved_addresses(size) as addresses:
         pids = [forked(work, Cluster(addresses, index)) for index in range(started)]
         for pid in pids:

@@ -23,7 +23,8 @@ pytestmark = [
 ]
 ENVIRONMENT = {**os.environ, "TF_NUM_INTRAOP_THREADS": "1", "TF_CPP_MIN_LOG_LEVEL": "3"}
 ENVIRONMENT |= {"TF_ENABLE_ONEDNN_OPTS": "0", "RULEWEAVE_WORKER_TIMEOUT": "600"}
-WORKERS = ("pair0", "pair1", "trio0", "trio1", "trio2", "deserted0")
+ENVIRONMENT |= {"XLA_FLAGS": "--xla_backend_optimization_level=0", "OMP_NUM_THREADS": "1"}
+WORKERS = ("pair0", "pair1", "trio0", "trio1", "trio2", "wayward0", "wayward1", "deserted0")
 EXPERIMENTS = {
     "graph": {
         "data": {
@@ -31,6 +32,7 @@ EXPERIMENTS = {
             "edges": {"cites": {"path": "cites.csv", "symmetric": True}},
         },
         "predict": "topic",
+        "rules": ["same: cites(X, Y) & topic(X, C) -> topic(Y, C)."],
         "model": {"name": "gcn", "hidden": 8, "layers": 1},
         "train": {"epochs": 2, "fanout": 2, "batch_size": 10},
     },
@@ -65,6 +67,10 @@ def machines(tmp_path_factory, project):
     root = tmp_path_factory.mktemp("machines")
     for name in WORKERS:
         shutil.copytree(project, root / name)
+    papers = pd.read_csv(project / "papers.csv")
+    papers.to_csv(root / "pair0/own.csv", index=False)
+    papers.loc[7, "x3"] += 1
+    papers.to_csv(root / "pair1/own.csv", index=False)
     start = "import gc, runpy, sys; gc.set_threshold(100_000); runpy.run_path(sys.argv[1])"
     program = [sys.executable, "-c", start, Path(__file__).with_name("program.py")]
     subprocess.run(program, cwd=root, env=ENVIRONMENT, check=True, timeout=1800)
@@ -118,14 +124,41 @@ def test_each_worker_listens_on_the_loopback_device_alone(found):
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
-def test_every_task_runs_in_a_cluster(found, machines, name):
-    assert found["pair0"][name] == found["pair1"][name] == 0
-    assert (machines / "pair0" / name / "report.html").exists()
+def test_every_task_trains_alike_on_all_workers(found, machines, name):
+    assert found["pair0"][name] == found["pair1"][name]
+    status, *trainings = found["pair0"][name].values()
+    assert (status, {each["steps"] for each in trainings}) == (0, {2})
+    assert (machines / "pair0" / name / "metrics.json").exists()
+
+
+def test_a_rule_is_trained_at_each_strength(found):
+    _, plain, *ruled = found["pair1"]["graph"].values()
+    assert [min(each["rules"]) > 0 for each in ruled] == [True] * 3
+    assert len({each["weights"] for each in (plain, *ruled)}) == 4
+
+
+def test_one_differing_cell_stops_all(found):
+    assert found["pair0"]["differing"] == found["pair1"]["differing"]
+    assert re.search("worker 1.*\n.* of 'paper' has changed", found["pair0"]["differing"])
+
+
+def test_a_nan_on_one_worker_stops_all(found):
+    assert found["pair0"]["nan"] == found["pair1"]["nan"]
+    assert re.search("slope.* became nan in epoch 1", found["pair0"]["nan"])
+
+
+def test_nobody_waits_for_a_worker_that_goes_another_way(found):
+    chief, other = found["wayward0"], found["wayward1"]
+    assert "one cannot use it alone" in chief["alone"]
+    assert chief["further"] == other["further"]
+    assert "worker 1 and the chief are out of step" in chief["further"]
+    assert other["failed"] == "division by zero"
+    assert re.match(r"worker 1 \(127.0.0.1:\d+\) has stopped", chief["failed"])
 
 
 def test_only_the_chief_writes_and_prints(machines, project):
     after, before = ({each.name for each in at.iterdir()} for at in (machines / "pair1", project))
-    assert after - before == {"found.json", "stdout", "stderr"}
+    assert after - before == {"own.csv", "found.json", "stdout", "stderr"}
     assert (machines / "pair1/stdout").read_text() + (machines / "pair1/stderr").read_text() == ""
     assert (machines / "pair0/stdout").read_text().count("Report: ") == len(EXPERIMENTS)
 
@@ -140,7 +173,7 @@ def test_a_disagreement_stops_all(found):
 def test_a_worker_that_falls_silent_or_never_comes_is_named(found, machines):
     errors = [found[f"trio{index}"]["raised"] for index in range(2)]
     assert any(re.match(r"worker 2 \(127.0.0.1:\d+\) no longer answers", each) for each in errors)
-    assert found["deserted0"]["run"] == 2
+    assert found["deserted0"]["run"] == {"status": 2}
     assert re.match(
         r"worker 1 .* did not join within 1 s", (machines / "deserted0/stderr").read_text()
     )
@@ -154,7 +187,7 @@ def launched(folder, *words):
 
 def test_after_a_worker_is_killed_the_rest_stop_and_the_job_resumes(found, machines):
     chief = machines / "pair0"
-    assert found["pair0"]["broken"] == 2
+    assert found["pair0"]["broken"] == {"status": 2}
     error = (chief / "stderr").read_text().splitlines()[-1]
     assert re.match(r"worker 1 \(127.0.0.1:\d+\) has stopped.*--resume", error)
     assert not (chief / "broken").exists()

@@ -41,7 +41,8 @@ def join(cluster: Cluster) -> "Channel":
     if gpus := tf.config.get_visible_devices("GPU"):
         tf.config.set_visible_devices(gpus[cluster.index % len(gpus)], "GPU")
     hosts = (address.rpartition(":")[0].strip("[]") for address in cluster.addresses)
-    os.environ.setdefault("no_grpc_proxy", ",".join(hosts))
+    direct = os.environ.get("no_grpc_proxy") or os.environ.get("no_proxy")  # noqa: SIM112
+    os.environ["no_grpc_proxy"] = ",".join(filter(None, (direct, *hosts)))  # noqa: SIM112
     # TensorFlow's two watches block, or abort the process, and ours says who is missing.
     context().configure_coordination_service(service_type="")
     CollectiveAllReduceExtended._enable_check_health = False
@@ -76,17 +77,21 @@ class Channel(Team):
             raise self.watch.lost() from error
         return sums[0] if len(sums) == 1 else np.concatenate(sums)
 
+    def leave(self) -> None:
+        self.watch.leave()
+
     @contextmanager
     def working(self) -> Iterator[None]:
         with self.watch.watching():
             # Nobody goes on, and perhaps fails, before all have found each other.
-            self.agree("the versions of TensorFlow and Keras", (tf.__version__, keras.__version__))
+            versions = tf.__version__, keras.__version__, np.__version__
+            self.agree("the versions of TensorFlow, Keras or NumPy", versions)
             yield
             # The chief has its results whatever befalls the others, but their work depends on it.
             with suppress(UserError) if self.is_chief else nullcontext():
-                self.agree("how much they train", "all is done")
+                self.gather(b"", "done")
             with suppress(UserError):  # The first to leave must not cut that answer off.
-                self.gather(b"")
+                self.gather(b"", "leaving")
 
     def _total(self, vector: Any) -> Any:
         if (spec := tf.TensorSpec.from_tensor(vector, "vector")) not in self._traces:

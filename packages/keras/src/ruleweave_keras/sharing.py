@@ -4,13 +4,14 @@ import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import keras
 import numpy as np
 import tensorflow as tf
 
+from ruleweave import UserError
 from ruleweave.workers import Team, team
 from ruleweave_keras.compiling import Varied, compiled_by_shape
 from ruleweave_keras.stepping import Stepper, Stream
@@ -29,13 +30,10 @@ def stepper_for(batches: Sequence[Any] | Stream) -> type[Stepper]:
 class LoneStepper(Stepper):
     """One batch cannot be shared. The chief steps as if alone, and hands the result round."""
 
-    team: Team = field(default_factory=team)
-
     def epoch(self, rng: np.random.Generator) -> dict[str, float]:
-        _say_alone(self.team)
-        own = super().epoch
-        terms = self.team.chiefs(lambda: own(rng))
-        _copy_chiefs(self.team, [each for layer in self.layers for each in layer.variables])
+        _say_alone(workers := team())
+        terms = workers.chiefs(partial(super().epoch, rng))
+        _copy_chiefs(workers, [each for layer in self.layers for each in layer.variables])
         return terms
 
 
@@ -57,14 +55,24 @@ class SharedStepper(Stepper):
         return -(-batches // team().size)
 
     def epoch(self, rng: np.random.Generator) -> dict[str, float]:
+        if team() is not self.team:
+            raise UserError(
+                "this trainer was made for all the workers, so one cannot use it alone. "
+                "Use it within `rw.workers.joined()` and outside `chiefs`, or make another."
+            )
         state = [variable for layer in self.layers for variable in layer.variables]
+        # In every epoch, since a step would wait for ever for a worker that trains no further.
+        layout = len(self.batches), [each.shape for each in state], rng.bit_generator.state
+        self.team.agree("their batches, models or seeds", layout)
         if int(self.optimizer.iterations) != self._reached:  # Another training begins.
-            layout = len(self.batches), [each.shape for each in state], rng.bit_generator.state
-            self.team.agree("their batches, models or seeds", layout)
             _copy_chiefs(self.team, state)
         for seeds in (each for each in state if each.name == "seed_generator_state"):
             seeds.assign_add(np.array([self.team.index * _SEED_STRIDE, 0], seeds.dtype))
-        terms = super().epoch(rng)
+        try:
+            terms = super().epoch(rng)
+        except BaseException:
+            self.team.leave()  # The caller may catch this, and the others are amid a step.
+            raise
         trained = {*map(id, self.weights)}
         _copy_chiefs(self.team, [each for each in state if id(each) not in trained])
         self._reached = int(self.optimizer.iterations)
@@ -130,7 +138,7 @@ class SharedStepper(Stepper):
 
 
 def _copy_chiefs(team: Team, variables: Sequence[keras.Variable]) -> None:
-    if variables:
+    if variables and team.size > 1:
         own = {str(at): each.numpy() for at, each in enumerate(variables) if team.is_chief}
         for variable, value in zip(variables, team.chiefs_arrays(own).values(), strict=True):
             variable.assign(value.view(variable.dtype))
@@ -138,7 +146,7 @@ def _copy_chiefs(team: Team, variables: Sequence[keras.Variable]) -> None:
 
 @cache
 def _say_alone(team: Team) -> None:
-    if team.is_chief:
+    if team.is_chief and team.size > 1:
         logging.getLogger("ruleweave").warning(
             f"This training has one batch, which {team.size} workers cannot share. The chief "
             "trains alone, as a single worker would. A graph has more batches with "

@@ -10,6 +10,7 @@ from tensorflow.python.eager.context import context
 
 from ruleweave.experiment.resuming import Stopped
 from ruleweave.workers.cluster import TIMEOUT, Cluster
+from ruleweave.workers.ports import hang_up
 
 _BEAT = 1.0
 
@@ -42,29 +43,37 @@ class Watch:
         try:
             yield
         except BaseException:
-            self._abort(f"{self.cluster.name(self.cluster.index)} stopped with an error")
+            self.leave()
             raise
         finally:
             done.set()
             thread.join()
 
+    def leave(self) -> None:
+        """Fall silent even if the process lives on, once the last answers are on their way."""
+        self._abort("this worker left the cluster after an earlier error")
+        timer = threading.Timer(_BEAT, hang_up, (self.cluster.port,))
+        timer.daemon = True
+        timer.start()
+
     def lost(self) -> Stopped:
         """Return the error that says why an exchange failed."""
-        gone = (f"{self.cluster.name(at)} has stopped" for at in self._others if _fault(at))
-        cause = self._lost or next(gone, "another worker has stopped")
+        gone = (at for at in self._others if len(self._others) == 1 or _fault(at))
+        names = map(self.cluster.name, gone)
+        cause = self._lost or f"{next(names, 'another worker')} has stopped"
         return Stopped(f"{cause}, so training cannot go on. Its own log may say why.")
 
     def _patrol(self, done: threading.Event) -> None:
         # Silence is counted in questions, not by the clock: the whole machine may be suspended.
-        silences = dict.fromkeys(self._others, 0)
+        heard, now = dict.fromkeys(self._others, 0.0), 0.0
         while not (self._lost or done.wait(_BEAT)):
+            now += _BEAT
             for at in self._others:
-                fault = _fault(at)
-                silent = isinstance(fault, tf.errors.DeadlineExceededError)
-                silences[at] = silences[at] + 1 if silent else 0
-                if fault and not silent:
+                if not (fault := _fault(at)):
+                    heard[at] = now
+                elif not isinstance(fault, tf.errors.DeadlineExceededError):
                     self._abort(f"{self.cluster.name(at)} has stopped")
-                elif 2 * _BEAT * silences[at] >= self.cluster.timeout:
+                elif (now := now + _BEAT) - heard[at] >= self.cluster.timeout:
                     self._abort(f"{self.cluster.name(at)} no longer answers")
 
     def _abort(self, reason: str) -> None:

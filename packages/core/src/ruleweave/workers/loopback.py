@@ -11,12 +11,14 @@ import struct
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 
 from ruleweave.errors import UserError
+from ruleweave.workers.ports import listens, sockets_on
 
 _ATTACH_FILTER, _ATTACH_CHOOSER = 26, 51  # SO_ATTACH_FILTER and SO_ATTACH_REUSEPORT_CBPF.
 _RETURN_ZERO = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0))
+_BLOCKING: set[socket.socket] = set()
+"""The decoys that are open. Where a server could not be confined, they stay so."""
 
 
 def check_loopback() -> None:
@@ -43,21 +45,30 @@ def reserved_addresses(count: int) -> Iterator[tuple[str, ...]]:
 
 @contextmanager
 def on_loopback(port: int) -> Iterator[None]:
-    """Let no other machine reach the server that the block starts on `port`, then or later."""
+    """Let no other machine reach the server that the block starts on `port`, then or later.
+
+    If anything fails, nobody at all reaches the port for as long as this process lives.
+    """
     check_loopback()
     os.environ["TF_GRPC_REUSE_PORT"] = "true"
-    with ExitStack() as stack:
-        decoys = set()
-        for family in (socket.AF_INET, socket.AF_INET6):
-            with suppress(OSError):  # A machine may lack either family.
-                decoys.add((decoy := stack.enter_context(socket.socket(family))).fileno())
-                _intercept(decoy, port)
-        try:
-            yield
-        finally:
-            confined = [*map(_confine, _listeners(port, but=decoys))]
-    if not confined:
-        raise RuntimeError(f"found no socket on port {port} to keep off the network")
+    decoys = [socket.socket()]
+    with suppress(OSError):  # A machine may lack IPv6.
+        decoys.append(socket.socket(socket.AF_INET6))
+    _BLOCKING.update(decoys)
+    try:
+        for decoy in decoys:
+            _intercept(decoy, port)
+        yield
+        if not [_confine(each) for each in sockets_on(port, but=decoys) if listens(each)]:
+            raise OSError("found no socket of TensorFlow's")
+    except OSError as error:
+        raise UserError(
+            f"port {port} cannot be kept off the network ({error.strerror or error}). "
+            "Train with one worker."
+        ) from error
+    for decoy in decoys:
+        _BLOCKING.remove(decoy)
+        decoy.close()
 
 
 def _intercept(decoy: socket.socket, port: int) -> None:
@@ -66,23 +77,14 @@ def _intercept(decoy: socket.socket, port: int) -> None:
     One program does both: as a chooser, 0 is the first socket on the port; as a filter, no bytes.
     """
     program = struct.pack("HP", 1, ctypes.addressof(_RETURN_ZERO))
+    if decoy.family == socket.AF_INET6:  # As TensorFlow's is, or the two would not share a chooser.
+        decoy.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
     decoy.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     decoy.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
     decoy.setsockopt(socket.SOL_SOCKET, _ATTACH_FILTER, program)
     decoy.bind(("", port))
     decoy.listen()
     decoy.setsockopt(socket.SOL_SOCKET, _ATTACH_CHOOSER, program)
-
-
-def _listeners(port: int, but: set[int]) -> Iterator[socket.socket]:
-    """Yield this process's sockets that listen on `port`."""
-    sockets = {int(path.name) for path in Path("/proc/self/fd").iterdir() if path.is_socket()}
-    for number in sockets - but:
-        # Another thread may have closed it by now.
-        with suppress(OSError), socket.fromfd(number, socket.AF_INET6, socket.SOCK_STREAM) as found:
-            listens = found.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN)
-            if listens and found.getsockname()[1:2] == (port,):
-                yield found
 
 
 def _confine(listener: socket.socket) -> None:

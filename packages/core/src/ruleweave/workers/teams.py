@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from hashlib import sha256
 from io import BytesIO
 from typing import Any, TypeVar
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,9 +43,22 @@ class Team:
         """Watch over the others during a block, and wait for them at its end."""
         yield
 
-    def gather(self, data: bytes) -> list[bytes]:
-        """Return what each worker gave: the sum of vectors that are zero outside its own part."""
-        lengths = self.total(len(data) * np.eye(1, self.size, self.index, np.int64)[0])
+    def leave(self) -> None:
+        """Break off every exchange, now and later, so that nobody waits for this worker."""
+
+    def gather(self, data: bytes, topic: str = "") -> list[bytes]:
+        """Return what each worker gave: the sum of vectors that are zero outside its own part.
+
+        If the workers give different topics, they have taken different ways, and all stop.
+        """
+        heads = np.zeros((2, self.size), np.int64)
+        heads[:, self.index] = len(data), crc32(topic.encode())
+        lengths, topics = self.total(heads.ravel()).reshape(heads.shape)
+        if odd := [at for at, each in enumerate(topics) if each != topics[0]]:
+            raise UserError(
+                f"worker {odd[0]} and the chief are out of step: one has left out some training "
+                "that the other does. Every worker must ask for the same trainings and epochs."
+            )
         starts = np.cumsum(lengths) - lengths
         words = np.zeros(_rounded(int(lengths.sum()) // 8 + 1), np.int64)
         words.view(np.uint8)[starts[self.index] :][: len(data)] = np.frombuffer(data, np.uint8)
@@ -56,7 +70,7 @@ class Team:
         own = BytesIO()
         for array in (np.array([*arrays], str), *arrays.values()):
             np.save(own, array, allow_pickle=False)
-        files = map(BytesIO, self.gather(own.getvalue()))
+        files = map(BytesIO, self.gather(own.getvalue(), "arrays"))
         return [{name: np.load(file) for name in np.load(file).tolist()} for file in files]
 
     def chiefs_arrays(self, arrays: Arrays) -> Arrays:
@@ -69,12 +83,12 @@ class Team:
             return make()
         with _at_work(_ALONE):
             text = json.dumps(make(), default=_plain) if self.is_chief else ""
-        found: T = json.loads(self.gather(text.encode())[0])
+        found: T = json.loads(self.gather(text.encode(), "result")[0])
         return found
 
     def agree(self, what: str, value: object) -> None:
         """Stop every worker, unless `value` has the same text on all."""
-        digests = self.gather(sha256(str(value).encode()).digest())
+        digests = self.gather(sha256(str(value).encode()).digest(), what)
         if odd := [at for at, digest in enumerate(digests) if digest != digests[0]]:
             raise UserError(
                 f"worker {odd[0]} and the chief differ in {what}. "

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ruleweave import UserError
+from ruleweave.workers import team
 from ruleweave_keras import TrainOptions
 from ruleweave_keras.trainer import History
 from ruleweave_rbm.learning.options import ObjectiveName, ObjectiveOptions, validated
@@ -51,11 +52,12 @@ def train(rbm: RBM, lesson: Lesson, states: Array, links: Sequence[int] = ()) ->
         return training.trainer.train()
     seed, lesson = lesson.options.seed, replace(lesson, options=_seeded(lesson.options, 0))
     size = min(lesson.options.batch_size or len(states), _room(len(states)))
-    key = sizes, hidden, _, rows = (
+    key = sizes, hidden, _, rows, _ = (
         _sizes(rbm, lesson),
         rbm.hidden,
         lesson,
         lesson.batches(len(states)) * size,
+        team(),
     )
     with _LOCK:  # A twin is taken out while it works, so that no two threads share one.
         twin = _IDLE.pop(key, None) or Training(RBM(sizes, hidden), lesson, rows)
