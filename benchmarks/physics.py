@@ -39,10 +39,11 @@ def best_rate(kind: type[keras.Model]) -> float:
 
 
 def errors(follow: Callable[[Springs, int], States], size: int, seed: int) -> list[float]:
-    """Return the drift and the position errors, on new systems."""
+    """Return the median and the worst system's drift, and the position errors, on new systems."""
     springs = systems(size, 2, size, seed)
     path = follow(springs, STEPS)
-    return [drift(springs, path), *(position_error(springs, path, time) for time in TIMES)]
+    drifts = np.abs(springs.gain(path[-1]))
+    return [np.median(drifts), drifts.max(), *(position_error(springs, path, t) for t in TIMES)]
 
 
 def true_laws(springs: Springs, steps: int) -> States:
@@ -60,8 +61,9 @@ def main(arguments: Namespace) -> None:
         models[name] = [partial(predict, network) for network in networks]
 
     columns = (f"Position error at time {time}" for time in TIMES)
-    tables.header("New systems", "Particles", "Model", "Drift of the energy, %", *columns)
+    tables.header("New systems", "Particles", "Model", "Median drift, %", "Worst, %", *columns)
     for size in SIZES:
         for name, follows in models.items():
-            drifts, *apart = np.transpose([errors(follows[seed], size, seed) for seed in seeds])
-            tables.row(size, name, tables.percent(drifts), *(f"{e.mean():.3f}" for e in apart))
+            medians, worst, *apart = np.transpose([errors(follows[n], size, n) for n in seeds])
+            drifts = tables.percent(medians), f"{100 * worst.max():,.1f}"
+            tables.row(size, name, *drifts, *(f"{e.mean():.3f}" for e in apart))

@@ -28,7 +28,7 @@ def main(quick: bool = False, picture: Path = Path("scenes.png")) -> dict[str, f
     shares = accuracies(network, scenes)
     print(", ".join(f"{kind} {share:.1%}" for kind, share in shares.items()))
     if not quick:
-        draw(scenes, answer(network, scenes)).savefig(picture, dpi=110)
+        draw(scenes, answer(network, scenes)).savefig(picture, dpi=110, bbox_inches="tight")
     return shares
 
 
