@@ -32,3 +32,4 @@ from .options import DataPath as DataPath
 from .options import Options as Options
 from .problems.series import solve_all as solve_all
 from .problems.solving import solve as solve
+from .report.notebook import Report as Report

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 import ruleweave as rw
-from ruleweave.cli.terminal import say, table
+from ruleweave.cli.terminal import say, show
 
 
 @click.command("explain", context_settings={"ignore_unknown_options": True})  # An id may be -5.
@@ -25,6 +25,8 @@ def command(run: Path, id_: str, target: str | None, data: Path | None, as_json:
 
     After `task: link`, ID may also be a fact or a question, such as "parent(ann, ?)".
     """
+    from ruleweave.report import summaries  # Help should not wait for NumPy.
+
     loaded = rw.load(run)
     found = loaded.explain(id_, target, data=data)
     if as_json:
@@ -33,25 +35,9 @@ def command(run: Path, id_: str, target: str | None, data: Path | None, as_json:
     if not isinstance(found, rw.Explanation):
         say(str(found))
         return
-    _print(found)
+    show(summaries.explanation(found))
     others = [
         t.name for t in loaded.schema.targets if t.set == found.set and t.name != found.target
     ]
     if others and target is None:
         say(f"\nThe row's other predictions need --target: {', '.join(others)}.")
-
-
-def _print(found: "rw.Explanation") -> None:
-    from ruleweave.report import reasons  # Help should not wait for NumPy.
-
-    say(reasons.verdict(found))
-    if note := reasons.repair_note(found):
-        say(note)
-    for rule in found.rules:
-        say(f"\n{rule.text}")
-        for word, line in reasons.ground_lines(rule):
-            say(f"  {word:<9} {line}")
-    say(f"\n{reasons.influence_note(found)}")
-    for header, rows in reasons.influence_tables(found):
-        say()
-        table(header, rows, text_columns=2)

@@ -1,5 +1,6 @@
 """The `ruleweave` command, which finds its subcommands in the registry."""
 
+import logging
 import sys
 from collections.abc import Sequence
 from time import monotonic
@@ -7,12 +8,18 @@ from typing import Any
 
 import click
 
-from ruleweave.cli.terminal import plain
+from ruleweave.display import plain
 from ruleweave.errors import UserError
 from ruleweave.plugins import installed
 
 BEGAN = "ruleweave.began"
 """The key in the context's `meta` of the moment before the command was imported."""
+
+
+def _as_text(record: logging.LogRecord) -> bool:
+    """A warning may quote a user's names."""
+    record.msg, record.args = plain(record.getMessage()), ()
+    return True
 
 
 class _Commands(click.Group):
@@ -33,6 +40,7 @@ class _Commands(click.Group):
 
     def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
         words = [*(sys.argv[1:] if args is None else args)]
+        logging.getLogger("ruleweave").addFilter(_as_text)
         try:
             return super().main([word for word in words if word != "--debug"], *more, **options)
         except UserError as error:

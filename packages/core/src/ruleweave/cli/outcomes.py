@@ -8,10 +8,11 @@ from typing import Any
 
 import click
 
-from ruleweave.cli.solutions import figure, lines, spelt
-from ruleweave.cli.terminal import say
+from ruleweave.cli.solutions import figure, spelt
+from ruleweave.cli.terminal import say, show
 from ruleweave.errors import UserError, counted
 from ruleweave.problems.solving import Result
+from ruleweave.report import summaries
 
 
 def _fields(result: Result) -> dict[str, Any]:
@@ -26,15 +27,10 @@ def _fields(result: Result) -> dict[str, Any]:
 
 
 def print_one(result: Result, as_json: bool) -> None:
-    fields = _fields(result)
     if as_json:
-        click.echo(json.dumps(fields))
+        click.echo(json.dumps(_fields(result)))
     else:
-        if result.answer is not None:
-            fields["solution"] = f"\n{'':11}".join(lines(result.problem, result.answer))
-        for name, value in fields.items():
-            if value is not None and not (name == "objective" and result.problem.decision):
-                say(f"{name:<11}{value if name == 'solution' else spelt(value)}")
+        show(summaries.result(result))
     if result.status == "unknown" and not result.interrupted:
         click.echo("Nothing was found in the time. Raise --time, or change --method.", err=True)
 

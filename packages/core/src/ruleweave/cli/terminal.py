@@ -1,21 +1,24 @@
 """Printing users' text so that it stays text."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
 
 import click
 
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-
-
-def plain(text: str) -> str:
-    """Spell out control characters, which a terminal would obey."""
-    return _CONTROL.sub(lambda match: repr(match.group())[1:-1], text)
+from ruleweave.display import Part, Tabular, plain
 
 
 def say(text: str = "") -> None:
     click.echo(plain(text))
+
+
+def show(parts: Iterable[Part]) -> None:
+    """Print a summary."""
+    for part in parts:
+        if isinstance(part, Tabular):
+            table(*part)
+        else:
+            say(part)
 
 
 def emit(text: str) -> None:

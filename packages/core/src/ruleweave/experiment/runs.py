@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ruleweave.errors import UserError
+from ruleweave.display import shown_as
+from ruleweave.errors import UserError, listing
 from ruleweave.experiment import exporting, folder
 from ruleweave.experiment.dataset import prepare
 from ruleweave.experiment.document import Document
@@ -18,6 +19,7 @@ from ruleweave.experiment.experiment import load_experiment
 from ruleweave.experiment.exporting import Export, Signature
 from ruleweave.experiment.fingerprint import fingerprint
 from ruleweave.experiment.options import Provenance
+from ruleweave.experiment.outcome import Outcome
 from ruleweave.experiment.requests import request
 from ruleweave.experiment.sources import markers, read_new
 from ruleweave.experiment.tables import (
@@ -45,6 +47,9 @@ from ruleweave.logic.typed import Program
 from ruleweave.plugins import Component, installed
 from ruleweave.repair.guarantee import check_data, repair
 
+if TYPE_CHECKING:
+    from ruleweave.report.notebook import Report
+
 
 class Run:
     """A trained model with its results. `rw.run` and `rw.load` give one.
@@ -65,12 +70,24 @@ class Run:
         tables: Mapping[str, pd.DataFrame] | None = None,
         model: Model | None = None,
         graph: Graph | None = None,
+        outcome: Outcome | None = None,
     ) -> None:
         self.path, self.settings, self.schema, self.metrics = path, settings, schema, metrics
-        self._tables, self._model, self._graph = tables, model, graph
+        self._tables, self._model, self._graph, self._outcome = tables, model, graph, outcome
+
+    _repr_html_ = shown_as("run")
 
     def __repr__(self) -> str:
-        return f"Run({str(self.path) if self.path else ''!r}, test={self.metrics.get('test')})"
+        place = f"{str(self.path)!r}, " if self.path else ""
+        return f"Run({place}predicting {listing((t.name for t in self.schema.targets), 4)})"
+
+    @cached_property
+    def report(self) -> "Report":
+        """The run's `report.html`, which a notebook shows in place. It needs no run folder."""
+        from ruleweave import report
+        from ruleweave.report.notebook import Report
+
+        return Report(report.render(self._outcome)) if self._outcome else Report.of(self.path)
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ruleweave.display import shown_as
 from ruleweave.experiment.task import Model
 from ruleweave.explain.grounds import RuleGrounds, grounds
 from ruleweave.explain.influences import Feature, Neighbour, features, neighbours
@@ -44,6 +45,12 @@ class Explanation:
     sampled: bool
     neighbours: Sequence[Neighbour]
     features: Sequence[Feature]
+
+    _repr_html_ = shown_as("explanation")
+
+    def __repr__(self) -> str:
+        fields = ("set", "id", "target", "prediction", "probability")
+        return f"Explanation({', '.join(f'{name}={getattr(self, name)!r}' for name in fields)})"
 
     def as_dict(self) -> dict[str, Any]:
         """Return what `ruleweave explain --json` prints."""

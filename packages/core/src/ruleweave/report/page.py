@@ -1,10 +1,7 @@
 """Putting the parts of the report into its template."""
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
-from ruleweave.errors import counted
 from ruleweave.experiment.outcome import Outcome
-from ruleweave.report import reasons, wording
+from ruleweave.report import reasons
 from ruleweave.report.comparison import compare, decisive
 from ruleweave.report.curves import training
 from ruleweave.report.headline import headline
@@ -14,6 +11,7 @@ from ruleweave.report.repairs import repairs
 from ruleweave.report.rules import definitions, rule_records
 from ruleweave.report.settings import data_sets, settings
 from ruleweave.report.telling import telling
+from ruleweave.report.templating import environment
 from ruleweave.report.violations import worst_violations
 
 _MOST_TABLED = 40
@@ -51,24 +49,3 @@ def render(outcome: Outcome) -> str:
         sets=data_sets(outcome.dataset),
         settings=settings(experiment.model, experiment.regularizer, experiment.task),
     )
-
-
-def environment(*packages: str) -> Environment:
-    """Return the templates of some packages and our own, with the filters that word figures."""
-    templates = Environment(
-        loader=ChoiceLoader([*map(PackageLoader, (*packages, "ruleweave.report"))]),
-        autoescape=True,
-        undefined=StrictUndefined,
-        lstrip_blocks=True,
-    )
-    templates.filters.update(
-        clip=wording.clip,
-        counted=counted,
-        metric_name=wording.metric_name,
-        metric_value=wording.metric_value,
-        metric_change=wording.metric_change,
-        names=wording.names,
-        number=wording.number,
-        percent=wording.percent,
-    )
-    return templates
