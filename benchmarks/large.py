@@ -7,19 +7,16 @@
 """
 
 import json
-import os
 import re
-import subprocess
 import sys
-import time
 from argparse import Namespace
-from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import ruleweave as rw
 from benchmarks import citations, communities, graphs, peers, tables
+from benchmarks.costs import cost
 
 NODES, EDGES = 2_000_000, 40_000_000
 PYG_WAYS = ("list", "list+worker", "csr", "csr+worker")
@@ -80,26 +77,19 @@ def _runs(arguments: Namespace, folder: Path) -> None:
     for name, (suffix, symmetric, changes) in RUNS.items():
         if not re.search(arguments.only, f"command {name}"):
             continue
-        with ProcessPoolExecutor(1) as pool:  # A child's peak would start from that of its parent.
-            pool.submit(communities.generate, folder, NODES, EDGES, suffix).result()
+        communities.generate(folder, NODES, EDGES, suffix)
         settings = communities.experiment(folder, suffix, symmetric)
         (path := folder / "large.yaml").write_text(json.dumps(settings, default=str))
-        cost = _cost(
+        costs = _cost(
             "run", path, "--out", folder / "run", "--force", *(f"--set={c}" for c in changes)
         )
         metrics = rw.load(folder / "run").metrics
         scores = (each["test"]["label"]["accuracy"] for each in (metrics["without_rules"], metrics))
-        tables.row(name, "run", *cost, ", ".join(f"{100 * score:.1f}" for score in scores))
-        cost = _cost("predict", folder / "run", "--data", path, "--out", folder / "again.csv")
-        tables.row(name, "predict", *cost, "")
+        tables.row(name, "run", *costs, ", ".join(f"{100 * score:.1f}" for score in scores))
+        costs = _cost("predict", folder / "run", "--data", path, "--out", folder / "again.csv")
+        tables.row(name, "predict", *costs, "")
 
 
 def _cost(*words: object) -> list[str]:
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "ruleweave", *map(str, words)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"ruleweave {words[0]} failed.")
-    seconds = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    return [*(f"{each:.0f}" for each in seconds), f"{usage.ru_maxrss * 1024 / 1e9:.1f}"]
+    found = cost(*words)
+    return [f"{found.seconds:.0f}", f"{found.cpu:.0f}", f"{found.gigabytes:.1f}"]

@@ -1,15 +1,10 @@
 """Does a graph of words classify Reuters R8 as well as TextGCN's paper, and as a linear model?"""
 
-import resource
-import subprocess
-import sys
 import textwrap
-import time
 from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import logit
@@ -18,6 +13,7 @@ from sklearn.svm import LinearSVC
 
 import ruleweave as rw
 from benchmarks import tables
+from benchmarks.costs import cost
 
 EXPERIMENT = "data: {format: text, path: r8.csv, split: split}\npredict: [topic]\n"
 NEW = (
@@ -36,7 +32,7 @@ def main(arguments: Namespace) -> None:
         for seed in range(arguments.seeds):
             table, out = r8(arguments.data / "r8", seed), Path(scratch, str(seed))
             table.to_csv(Path(scratch, "r8.csv"), index=False)
-            seconds = _timed("run", experiment, "--out", out, "--set", f"train.seed={seed}")
+            *seconds, _ = cost("run", experiment, "--out", out, "--set", f"train.seed={seed}")
             run = rw.load(out)
             shares.append([run.metrics["test"]["topic"]["accuracy"], _linear(table)])
             tables.row(
@@ -73,21 +69,6 @@ def draw(run: rw.Run) -> Figure:
         axes.set_title(sentence, fontsize=9, style="italic")
         axes.set_xlabel(f"log-odds added to {found.prediction} ({found.probability:.0%})")
     return figure
-
-
-def _timed(*words: object) -> tuple[float, float]:
-    """Run the command line. Return its seconds by the clock, and of CPU."""
-
-    def clocks() -> np.ndarray:
-        return np.array(
-            [time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])]
-        )
-
-    start = clocks()
-    subprocess.run(
-        [sys.executable, "-m", "ruleweave", *map(str, words)], check=True, capture_output=True
-    )
-    return tuple(clocks() - start)
 
 
 def _linear(table: pd.DataFrame) -> float:

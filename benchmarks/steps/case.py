@@ -56,8 +56,11 @@ def measure(make: Callable[[Case], Callable[[], float]], seconds: float = 1.5) -
         start = time.perf_counter()
         loss = step()
         times.append(time.perf_counter() - start)
-    # Unlike getrusage's figure, this one does not count the parent's peak.
-    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 2**20
     later = statistics.median(times[2:]) / getattr(step, "repeats", 1)
-    found = {"first": times[0], "step": later, "peak": peak, "loss": loss}
+    found = {"first": times[0], "step": later, "peak": peak(), "loss": loss}
     print(json.dumps(found))
+
+
+def peak() -> float:
+    """Return the most gigabytes that this process has held. getrusage counts its parent's too."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 2**20
