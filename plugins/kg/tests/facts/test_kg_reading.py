@@ -7,6 +7,7 @@ import pytest
 
 from ruleweave import UserError
 from ruleweave_kg import read_facts
+from ruleweave_kg.facts.reading import read_atoms
 
 FACTS = [("007", "works at", "NA"), ("Zoë", "in", "New York")]
 TSV = "007\tworks at\tNA\nZoë\tin\tNew York\n"
@@ -74,7 +75,8 @@ def test_names_keep_their_quotes_brackets_and_case(read):
 
 
 def test_one_name_in_two_encodings_is_one_entity():
-    assert read_facts([("Zo\u00eb", "r", "Zoe\u0308")]).entities == ("Zo\u00eb",)
+    for head in ("Zo\u00eb", "Zoe\u0308"):
+        assert read_facts([(head, "r", "Zoe\u0308")]).entities == ("Zo\u00eb",)
 
 
 def test_n_triples_keep_blank_nodes_and_literals_as_written(read):
@@ -82,11 +84,30 @@ def test_n_triples_keep_blank_nodes_and_literals_as_written(read):
     assert read(text) == [("_:b1", "ex:p", '"007"^^<ex:int>'), ("ex:a", "ex:p", '"two\\nlines"@en')]
 
 
-def test_an_unusual_header_is_asked_about(read):
-    text = "person,kin,relative\na,r,b\nb,r,c\nc,r,d\nd,r,a\n"
+def test_an_odd_iri_is_a_name_and_is_not_logged(read, caplog):
+    assert read("<ex:\x1b[2J|a> <ex:p> <ex:\\u00e9> .") == [("ex:\x1b[2J|a", "ex:p", "ex:é")]
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("person,kin,relative", ["a,r,b"]),
+        ("person,kin,relative", ["a,r,b", "b,r,c", "x,alone,y"]),
+        ("0,1,2", ["a,r,b", "b,r,c"]),
+        ("person,relation,kind", ["a,is,person"]),
+        ("person,kin,kind", [f"a{n},is,person" for n in range(25)]),
+    ],
+)
+def test_an_unusual_header_is_asked_about(read, header, rows):
     with pytest.raises(UserError, match=r":1: .* may be a header or a fact"):
-        read(text)
-    assert (len(read(text, header=True)), len(read(text, header=False))) == (4, 5)
+        read(text := "\n".join([header, *rows]))
+    assert read(text, header=True) == read(text, header=False)[1:] != []
+
+
+def test_a_relation_of_other_facts_shows_that_a_first_row_is_one(read):
+    known = read_facts([("x", "likes", "y")])
+    assert len(read("ann,likes,bob\ncy,knows,dee", beside=known)) == 2
 
 
 def test_where_two_columns_are_named_the_third_is_the_other(read):
@@ -119,6 +140,11 @@ def test_a_first_fact_that_looks_like_a_header_is_not_dropped(read):
         ("r(a, b).\nr(a, b, c).\n", ":2: .* 2 fields"),
         ("r(a, b).\nr(a, b). ~r(b, c).\n", ":2: .* not a fact"),
         ("r(a, b).\nr(" + '"a", ' * 100, ":2: .* not a fact"),
+        ("r(a, b).\nr(a; b).\n", ":2: .* not a fact"),
+        ("r(a, b),0.9\nr(b, c),0.8\n", ":1: .* in brackets"),
+        ("<ex:a> <ex:p> <ex:\\uD800> .\n", ":1: .* is not N-Triples"),
+        ("<ex:a> <ex:p> <ex:\\UFFFFFFFF> .\n", ":1: .* is not N-Triples"),
+        ("<ex:a> <p> <ex:q> <ex:b> .\n", ":1: .* is not N-Triples"),
         ("(ann, likes, bob)\n(bob, likes, cy)\n", ":1: .* in brackets"),
         ("head,relation,tail,label\na,r,b,1\na,r,c,0\n", ":3: column 'label' says"),
         ("r(a, b).\n0.3::r(b, c).\n", ":2: .* probability"),
@@ -132,6 +158,12 @@ def test_a_first_fact_that_looks_like_a_header_is_not_dropped(read):
 def test_a_mistake_gets_its_line(read, text, message):
     with pytest.raises(UserError, match=message):
         read(text)
+
+
+def test_a_predicate_with_two_arities_gets_its_line(tmp_path):
+    (path := tmp_path / "facts.pl").write_text("r(a, b).\ns(a).\nr(a).\n")
+    with pytest.raises(UserError, match=r"facts\.pl:3: 'r' comes with one argument and with two"):
+        read_atoms(path)
 
 
 @pytest.mark.parametrize(

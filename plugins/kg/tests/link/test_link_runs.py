@@ -234,14 +234,13 @@ def test_check_audits_all_the_facts_and_fails_on_a_hard_rule(project, cli):
     result = cli("check", project / "link.yaml", "--set", rule, "--json")
     assert result.exit_code == 1
     assert json.loads(result.stdout)["rules"]["one"]["violations"] == 2
-    assert "cannot guarantee a rule" in result.stderr
     assert cli("check", project / "link.yaml").exit_code == 0
 
 
 @pytest.mark.parametrize(
     ("settings", "messages"),
     [
-        (["rules=['[hard]: parent(X, Y) -> child(Y, X).']"], ["cannot guarantee a rule"]),
+        (["rules=['[hard]: parent(X, Y) -> ~child(Y, X).']"], ["break this rule at X=old0"]),
         (["rules=['parnet(X, Y) -> child(Y, X).']"], ["Did you mean 'parent'?"]),
         (["data.tst=x", "model=complx", "predict=x"], ["'test'?", "'complex'?", "takes none"]),
         (["data.val=0.7"], ["a share from 0 to under 0.5"]),

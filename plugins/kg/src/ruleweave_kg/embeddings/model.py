@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 
 from ruleweave import UserError
 from ruleweave.plugins import installed
-from ruleweave_keras import Scorer, Tensor, gather
-from ruleweave_keras.task import restore
+from ruleweave_keras import Scorer, Tensor, gather, load_model
 from ruleweave_kg.embeddings.sizes import checked_ids
 from ruleweave_kg.ranking import BLOCK, Ids
 
@@ -110,10 +109,10 @@ class Embeddings(keras.Model):
 
 
 def load_embeddings(path: Path | str) -> Embeddings:
-    """Restore a model. No class but Keras's, ours and the installed scorers is resolved."""
+    """Restore a model. Its scorer may be any that is installed."""
     classes = [Embeddings]
     for _, component in installed().offers("scorer"):
         with suppress(UserError):  # A broken scorer matters only to the models that use it.
             classes.append(component.load())
-    model: Embeddings = restore(Path(path), classes)
+    model: Embeddings = load_model(path, classes)
     return model

@@ -18,7 +18,7 @@ _LINE = rf"(?:{_ATOM}\s*\.\s*)*{_ATOM}\s*\.?\s*(?:[%#].*)?|(?:[^\t%#]*\)|\w*)\s*
 
 # The patterns below are possessive, so that a line which is no fact fails at once.
 _COMMENT = r"[%#].*+|/\*(?s:.*?)\*/"
-_TERM = rf"(?>(?:{_QUOTED})(?=\s*+[,)])|(?:[^,()\n]++|\([^,()\n]*+\))++)"
+_TERM = rf"(?>(?:{_QUOTED})(?=\s*+[,)])|(?:[^,;\t()\n]++|\([^,()\n]*+\))++)"
 _FACT = rf"""(?![-~!¬?:]|\\\+)(?P<relation>(?>{_RELATION}))[ ]*+
     \(\s*+(?P<head>{_TERM})\s*+(?:,\s*+(?P<tail>{_TERM})\s*+)?\)(?!\s*+:-)(?:\s*+\.|(?=\s|\Z))"""
 _HEAD = rf"\w*+|(?>{_RELATION})[ ]*+\((?:{_QUOTED}|[^()]|\([^()]*+\))*+\)"

@@ -1,6 +1,7 @@
 """Facts as rows of head, relation and tail: in delimited text, or in a table."""
 
 import re
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,11 +17,13 @@ from ruleweave.io.table import Table
 from ruleweave.io.text import as_text, distinct, filled, matches
 from ruleweave_kg.facts.headers import PARTS, hints_at_header, named_places, three_places
 
-_TITLE_LINES = 10
+_TITLE_LINES, _RARE = 10, 0.05
+_NUMBERED = ["0", "1", "2"]
+"""The header that pandas writes for columns with no names."""
 # `#metoo,about,x` is not among these: it could be a fact.
 _COMMENT = r"[#%]([\s#%].*|[^\t,]*|[^\t,]*,[^\t,]*)"
 _WIDE = "(.*\t){3}.*|([^\t]*,){3}[^\t]*|([^\t]*;){3}[^\t]*"
-_BRACKETED = r"[(\[{]+[^)\]}\t;|]*,.*[)\]}],?"
+_BRACKETED = r"""[^\s,;|"]*[(\[{][^)\]}\t;|]*,.*[)\]}][^\t;|]*"""
 _TRUTHS = ("label", "truth", "true", "is_true", "valid", "y")
 _ASK = (
     "may be a header or a fact. Start the file with the names head, relation and tail, or set "
@@ -46,8 +49,11 @@ def named_columns(table: Table) -> Table:
     return Table(table.origin, dict(zip(PARTS, columns, strict=True)), table.lines)
 
 
-def delimited_columns(lines: Lines, header: bool | None) -> Table:
-    """Split the lines. Unless `header` says, there is one if it has the usual names."""
+def delimited_columns(lines: Lines, header: bool | None, relations: Container[str]) -> Table:
+    """Split the lines. Unless `header` says, there is one if it has the usual names.
+
+    A first row with one of the `relations`, which are known from elsewhere, has no unusual ones.
+    """
     noted = None if header is False else _commented_header(lines)
     lines = lines[0 if noted is None else noted[0] + 1 :]
     lines = lines.take(~matches(lines.text, _COMMENT))
@@ -67,7 +73,8 @@ def delimited_columns(lines: Lines, header: bool | None) -> Table:
     if headed:
         repeats = np.asarray(pc.equal(lines.text[1:], lines.text[0]))
         lines[1:].refuse(repeats, "repeats the header. Delete it.")
-    if header is None and (_fits_in(records) if headed else _stands_apart(records, first)):
+    fact = not headed and first[1] in relations
+    if header is None and not fact and (_fits_in if headed else _stands_apart)(records):
         lines.refuse(np.array([True]), _ASK)
     return _table(records, three_places(first) if headed else [0, 1, 2], skip=int(headed))
 
@@ -120,13 +127,16 @@ def _fits_in(records: Records) -> bool:
     return bool(codes[0, 1] in codes[1:, 1] and np.isin(codes[0, ::2], codes[1:, ::2]).any())
 
 
-def _stands_apart(records: Records, first: list[str]) -> bool:
-    """Tell whether the first row shares no name with the rest, and is odd in a further way."""
-    _, codes = distinct(records.cells)
-    if len(codes) == 3 or np.isin(codes[:3], codes[3:]).any():
+def _stands_apart(records: Records) -> bool:
+    """Tell whether the first row could name columns, and shares too little with the rest."""
+    first, codes = records.cells[:3].fill_null("").to_pylist(), distinct(records.cells)[1]
+    worded = all(any(map(str.isalpha, cell)) for cell in first) or first == _NUMBERED
+    once = (np.bincount(codes + 1)[codes + 1] == 1).reshape(-1, 3)
+    # One of a header's names may be an entity's too, as `person` is in `ann,is_a,person`.
+    odd = once[:, 1] & once[:, ::2].any(axis=1)
+    if not (len(records) > 1 and worded and odd[0]):
         return False
-    alone = (np.bincount(codes + 1)[codes + 1] == 1).reshape(-1, 3)
-    return hints_at_header(first) or (len(alone) > 4 and not alone[1:].all(axis=1).any())
+    return bool(once[0].all() or hints_at_header(first) or odd.mean() < _RARE)
 
 
 def _table(records: Records, places: list[int], skip: int) -> Table:

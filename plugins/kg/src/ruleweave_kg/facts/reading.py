@@ -28,16 +28,19 @@ class Atoms(NamedTuple):
     arities: dict[str, int]
 
 
-def read_facts(source: FactSource, header: bool | None = None) -> Facts:
+def read_facts(
+    source: FactSource, header: bool | None = None, *, beside: Facts | None = None
+) -> Facts:
     """Read a file, a DataFrame, or (head, relation, tail) tuples. A repeated fact counts once.
 
     Args:
         source: A file holds delimited rows, atoms `relation(head, tail)`, or N-Triples.
         header: Whether delimited rows start with one. By default, its usual names tell.
+        beside: Facts of the same base. A first row with one of their relations is not in doubt.
     """
     if isinstance(source, Facts):
         return source
-    table, unary = fact_table(source, header)
+    table, unary = fact_table(source, header, beside.relations if beside else ())
     if unary:
         raise UserError(
             f"{table.where(unary[0])}: expected a head, a relation and a tail. Give a property "
@@ -58,7 +61,7 @@ def one_arity(arities: Iterable[tuple[str, int]]) -> dict[str, int]:
     found: dict[str, int] = {}
     for name, arity in arities:
         if found.setdefault(name, arity) != arity:
-            raise UserError(f"{name!r} comes with one argument and with two. Rename one of them.")
+            raise UserError(_two_arities(name))
     return found
 
 
@@ -70,8 +73,16 @@ def _atoms(table: Table, unary: list[int]) -> Atoms:
     names, kinds = _encoded(relations)
     triples = np.stack([ends[: len(heads)], kinds, ends[len(heads) :]], axis=1)
     facts = Facts(entities, names, triples[~pd.DataFrame(triples).duplicated().to_numpy()])
-    used = enumerate((kinds[unary], np.delete(kinds, unary)), start=1)
-    return Atoms(facts, one_arity((names[at], n) for n, some in used for at in np.unique(some)))
+    arities = np.full(len(kinds), 2)
+    arities[unary] = 1
+    usual = arities[np.unique(kinds, return_index=True)[1]]
+    if len(odd := np.flatnonzero(arities != usual[kinds])):
+        raise UserError(f"{table.where(odd[0])}: {_two_arities(names[kinds[odd[0]]])}")
+    return Atoms(facts, dict(zip(names, usual.tolist(), strict=True)))
+
+
+def _two_arities(name: str) -> str:
+    return f"{name!r} comes with one argument and with two. Rename one of them."
 
 
 def _names(table: Table, part: str) -> Text:
@@ -85,10 +96,8 @@ def _names(table: Table, part: str) -> Text:
 def _encoded(text: Text) -> tuple[tuple[str, ...], NDArray[np.int64]]:
     """Return the names in order, so that the order of the facts changes no position."""
     encoded = text.dictionary_encode()
-    # An accent may be stored in its letter or after it. Where a name comes both ways, it is one.
-    spelt = encoded.dictionary.to_pylist()
-    composed = pa.array([normalize("NFC", each) for each in spelt], encoded.dictionary.type)
-    words = pc.if_else(pc.is_in(composed, encoded.dictionary), composed, encoded.dictionary)
+    # An accent may be stored in its letter or after it, and two files of one base may differ.
+    words = pa.array([normalize("NFC", each) for each in encoded.dictionary.to_pylist()], text.type)
     names = pc.unique(words).sort()
     positions = np.asarray(pc.index_in(words, names), np.int64)
     return tuple(names.to_pylist()), positions[np.asarray(encoded.indices)]

@@ -1,7 +1,6 @@
 """The cells of whatever holds facts, as a table of head, relation and tail."""
 
-import re
-from collections.abc import Iterable, Mapping, Set, Sized
+from collections.abc import Container, Iterable, Mapping, Set, Sized
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ruleweave.errors import UserError
+from ruleweave.files import plain_name
 from ruleweave.io.formats.lines import read_lines
 from ruleweave.io.loading import load_table
 from ruleweave.io.table import Table
@@ -17,26 +17,29 @@ from ruleweave_kg.facts.atoms import atom_columns, has_atoms
 from ruleweave_kg.facts.columns import delimited_columns, named_columns
 from ruleweave_kg.facts.headers import PARTS
 
-_TABLES = re.compile(r".*\.(parquet|pq|xlsx?|ods|numbers)(\.gz)?", re.IGNORECASE)
 _NTRIPLES = r"(<[^\s>]*:[^\s>]*>|_:\S+)\s*<.*\.\s*(#.*)?|(?i:@?(prefix|base))\s.*<.*"
 
 
-def fact_table(source: Any, header: bool | None) -> tuple[Table, list[int]]:
+def fact_table(
+    source: Any, header: bool | None, relations: Container[str] = ()
+) -> tuple[Table, list[int]]:
     """Return the table, and the rows that are facts of one argument, whose tail is their head."""
     if isinstance(source, pd.DataFrame):
         return named_columns(load_table(source, "facts")), []
     if not isinstance(source, str | PathLike):
         return _from_tuples(source)
-    if _TABLES.fullmatch((path := Path(source)).name):
+    if (name := plain_name(path := Path(source)).lower()).endswith((".parquet", ".pq")):
         return named_columns(load_table(path, "facts")), []
     lines = read_lines(path, comment="")
     if not len(certain := lines.take(~matches(lines.text, "[#%].*"))):
         return Table(str(path), {}), []
-    if ".nt" in path.suffixes or matches(certain.text[:1], _NTRIPLES).any():
+    if name.endswith(".nt") or matches(certain.text[:1], _NTRIPLES).any():
         from ruleweave_kg.facts.ntriples import ntriples_columns
 
         return ntriples_columns(certain), []
-    return atom_columns(certain) if has_atoms(certain) else (delimited_columns(lines, header), [])
+    if has_atoms(certain):
+        return atom_columns(certain)
+    return delimited_columns(lines, header, relations), []
 
 
 def _from_tuples(source: Any) -> tuple[Table, list[int]]:

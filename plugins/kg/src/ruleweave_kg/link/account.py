@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ruleweave.display import shown_as
 from ruleweave_kg.link.model import LinkModel
 from ruleweave_kg.link.questions import Question
 from ruleweave_kg.link.splits import among
@@ -34,29 +35,41 @@ class Side:
 class LinkAccount:
     """A triple, its scores as a tail and as a head, and the best rules that conclude it.
 
-    `known` is the split that holds it, if any. A fact that the model learned from has no `sides`.
+    `known` is the split that holds it, if any. `settled_by` names a hard rule that implies the
+    triple or, if it is `excluded`, that it would break. Such a triple has no `sides`, and nor has a
+    fact that the model learned from.
     """
 
     triple: Question
     known: str
     sides: list[Side]
     rules: list[Reason]
+    settled_by: str = ""
+    excluded: bool = False
+
+    _repr_html_ = shown_as("text")
 
     @classmethod
     def of(cls, model: LinkModel, triple: Question, known: str) -> Self:
         head, relation, tail = ids = triple.ids(model.facts)
+        (truth,), (rule,) = model.hard.settle(np.array([ids])) if model.hard else ([1], [""])
         sides = []
-        if not among(np.array([ids]), model.facts.triples)[0]:
+        if not (rule or among(np.array([ids]), model.facts.triples)[0]):
             backwards = relation + model.known.relations
             sides.append(_side(model, triple._replace(tail="?"), head, relation, tail))
             sides.append(_side(model, triple._replace(head="?"), tail, backwards, head))
         reasons = model.rules.explain(*triple) if model.rules else []
-        return cls(triple, known, sides, reasons)
+        return cls(triple, known, sides, reasons, rule, bool(truth == 0))
 
     def as_dict(self) -> dict[str, Any]:
         return {
             **self.triple._asdict(),
             "known": self.known,
+            **(
+                {"settled_by": self.settled_by, "excluded": self.excluded}
+                if self.settled_by
+                else {}
+            ),
             "sides": [*map(asdict, self.sides)],
             "rules": [*map(_plain, self.rules)],
         }
@@ -64,6 +77,11 @@ class LinkAccount:
     def __str__(self) -> str:
         state = f"is a {_SPLITS[self.known]} fact" if self.known else "is not in the data"
         lines = [f"{self.triple} {state}."]
+        if self.settled_by:
+            verdict = (
+                "excludes it, so it scores 0" if self.excluded else "implies it, so it scores 1"
+            )
+            lines.append(f"The hard rule {self.settled_by!r} {verdict}.")
         for side in self.sides:
             shares = {"rules": side.share, "embeddings": 1 - side.share}
             parts = (f"{shares[name]:.3g} × {v:.3f} from {name}" for name, v in side.parts.items())
@@ -71,7 +89,7 @@ class LinkAccount:
                 f"For {side.question} it ranks {side.rank:,g} among the new answers, "
                 f"with {side.score:.3f} = {' + '.join(parts)}."
             )
-        reasons = [*map(str, self.rules)] or ["No rule concludes it."]
+        reasons = [*map(str, self.rules)] or ["No rule concludes it."] * (not self.settled_by)
         return "\n\n".join(["\n".join(lines), *reasons])
 
 

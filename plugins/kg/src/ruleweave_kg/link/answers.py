@@ -8,7 +8,7 @@ import pandas as pd
 
 from ruleweave import UserError
 from ruleweave_kg.facts.facts import Facts, Triple
-from ruleweave_kg.link.model import LinkModel
+from ruleweave_kg.link.model import LinkModel, Table
 from ruleweave_kg.link.questions import OPEN
 from ruleweave_kg.link.splits import among
 from ruleweave_kg.ranking import Ids
@@ -22,7 +22,8 @@ def answer(
     """Return the `top` answers to each question, best first, indexed by the question's row.
 
     A fact that the model learned from scores 1. `known` is the split that holds a fact, if any.
-    With `new`, such facts are left out.
+    With `new`, such facts are left out. Under hard rules, `settled_by` names the one that implies
+    or excludes an answer.
     """
     if top < 1:
         raise UserError(f"ask for at least one answer, not {top}.")
@@ -30,9 +31,11 @@ def answer(
     found = named(model.facts, triples).set_axis(rows)
     found["score"] = np.where(among(triples, model.facts.triples), np.float32(1), scores)
     found["known"] = [splits.get(each, "") for each in found[NAMES].itertuples(False, None)]
-    found = found[found["known"] == ""] if new else found
     order = np.lexsort((found["known"] == "", -found["score"], found.index))
-    return found.iloc[order].groupby(level=0).head(top)
+    order = order[found["known"].to_numpy()[order] == ""] if new else order
+    order = order[found.iloc[order].groupby(level=0).cumcount().to_numpy() < top]
+    found = found.iloc[order]
+    return found.assign(settled_by=model.hard.settle(triples[order])[1]) if model.hard else found
 
 
 def named(facts: Facts, triples: Ids) -> pd.DataFrame:
@@ -56,11 +59,16 @@ def _candidates(model: LinkModel, questions: Ids, top: int | None) -> list[Any]:
     asked = np.flatnonzero(ends)
     heads, stated, tails = questions[asked].T
     queries = np.stack([np.maximum(heads, tails), stated + relations * (heads == OPEN)], axis=1)
+    cut = min(top or model.known.entities, model.known.entities)
+
+    def floor(table: Table) -> Any:
+        return np.partition(table, -cut, axis=1)[:, -cut]
+
     for some, places, table in model.blocks(queries):
         table = table[places]
         table[model.known.cells(*queries[some].T)] = 1
-        cut = min(top or table.shape[1], table.shape[1])
-        least = np.partition(table, -cut, axis=1)[:, -cut, None]
+        table = model.obeying(queries[some, 0], queries[some, 1], table, floor)
+        least = floor(table)[:, None]
         # Of the many answers that may score 0, the first few will do.
         at, best = np.nonzero((table >= least) & ((table > 0) | (np.arange(table.shape[1]) < cut)))
         rows = asked[some[at]]

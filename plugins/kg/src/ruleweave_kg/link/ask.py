@@ -24,8 +24,6 @@ def command(run: Path, question: str, top: int, new: bool, as_json: bool) -> Non
     if as_json:
         click.echo(found.to_json(orient="records", indent=2, double_precision=7))
     else:
-        rows = [
-            [each.head, each.relation, each.tail, each.known, f"{each.score:.3f}"]
-            for each in found.itertuples()
-        ]
-        table(["head", "relation", "tail", "known", "score"], rows, text_columns=4)
+        texts = found.drop(columns="score")
+        rows = texts.assign(score=found["score"].map("{:.3f}".format))
+        table([*rows.columns], rows.to_numpy().tolist(), text_columns=texts.shape[1])

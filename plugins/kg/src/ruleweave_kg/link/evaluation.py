@@ -26,10 +26,22 @@ class Block:
         backwards, stated = np.divmod(queries[:, 1], relations)
         self.seen = (queries[:, 0] < model.known.entities) & (stated < model.known.relations)
         self.relations = (stated + backwards * model.known.relations) * self.seen
+        self.model, self.entities = model, queries[:, 0] * self.seen
         self.parts: dict[str, Table] = {}
-        for name, table in model.parts(queries[:, 0] * self.seen, self.relations).items():
+        for name, table in model.parts(self.entities, self.relations).items():
             table[~self.seen] = 0
             self.parts[name] = np.pad(table, [(0, 0), (0, ranking.entities - table.shape[1])])
+
+    def scores(self) -> Table:
+        """Return the mix. The hard rules hold of each answer, and of all that are not behind it."""
+        table = mixed(self.parts, self.model.shares[self.relations, None])
+        table = self.model.obeying(self.entities, self.relations, table, self.own)
+        table[~self.seen] = 0
+        return table
+
+    def own(self, table: Table) -> NDArray[np.float32]:
+        """Return the score of each question's own answer."""
+        return np.asarray(table[np.arange(len(table)), self.queries[:, 2]])
 
     def rank(self, table: Table) -> NDArray[np.float64]:
         return self.ranking.rank(self.queries, table)
@@ -48,10 +60,10 @@ def assess(model: LinkModel, held_out: Facts, known: Facts) -> tuple[Ranks, dict
     """Return the ranks, and for each question its answer's `score` and the `best` answer, or -1."""
     ranks, answers = defaultdict(list), defaultdict(list)
     for block in blocks(model, held_out, known):
-        table = mixed(block.parts, model.shares[block.relations, None])
+        table = block.scores()
         for name, each in {"link": table, **block.parts}.items():
             ranks[name].append(block.rank(each))
-        answers["score"].append(table[np.arange(len(table)), block.queries[:, 2]])
+        answers["score"].append(block.own(table))
         answers["best"].append(np.where(table.max(axis=1) > 0, table.argmax(axis=1), -1))
     return _joined(ranks), _joined(answers)
 

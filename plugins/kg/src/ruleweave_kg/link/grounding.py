@@ -27,14 +27,9 @@ _SCORES, _KEPT, _FEWEST, _JOINED = 2**30, 2**17, 16, 20_000
 
 
 def trainable(theory: Theory, facts: Facts, limits: Limits) -> tuple[Program, list[s.Quantified]]:
-    """Check rules against the facts' names, and return each with what it joins and leaves open."""
-    for statement in theory.statements:
-        if statement.weight == "hard":
-            raise statement.span.error(
-                "`task: link` ranks answers, and cannot guarantee a rule. Give it a weight, such "
-                "as [5]. `ruleweave check` tests the facts against hard rules."
-            )
+    """Check rules against the facts' names. Return the soft ones, with what each leaves open."""
     program = typecheck(theory, Schema.of(facts.graph()), limits)
+    program = replace(program, rules=tuple(r for r in program.rules if r.weight != "hard"))
     return program, [_open_scope(rule, facts) for rule in program.rules]
 
 

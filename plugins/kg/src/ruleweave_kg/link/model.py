@@ -1,7 +1,7 @@
 """What answers questions: known facts, embeddings and rules, and the mix of the last two."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,10 +14,13 @@ from ruleweave_kg.ranking import BLOCK, Ids, both_ways
 
 if TYPE_CHECKING:
     from ruleweave_kg.embeddings.model import Embeddings
+    from ruleweave_kg.link.guarantee import Guarantee
     from ruleweave_kg.mining.predictor import RulePredictor
 
 Table = NDArray[np.float32]
 """[questions, entities] scores from 0 to 1. With R relations, relation r + R asks for heads."""
+Floor = Callable[[Table], NDArray[np.float32]]
+"""Maps a table to the least score that matters in each row."""
 
 
 def odds_scale(known: Any) -> Any:
@@ -58,12 +61,14 @@ class LinkModel:
     Attributes:
         facts: What it learned from.
         shares: The rules' share for each relation's tails, then for each relation's heads.
+        hard: What the hard rules imply then scores 1, and what they exclude 0.
     """
 
     facts: Facts
     embeddings: "Embeddings | None"
     rules: "RulePredictor | None"
-    shares: NDArray[np.float32]
+    shares: NDArray[np.float32] = field(repr=False)
+    hard: "Guarantee | None" = None
 
     @cached_property
     def known(self) -> Known:
@@ -92,27 +97,58 @@ class LinkModel:
 
     def scores(self, entities: Ids, relations: Ids) -> Table:
         """Return the score of every answer to some questions. Known facts score 0."""
-        return mixed(self.parts(entities, relations), self.shares[relations, None])
+        return self.obeying(entities, relations, self._mixed(entities, relations))
+
+    def obeying(
+        self, entities: Ids, relations: Ids, table: Table, floor: Floor | None = None
+    ) -> Table:
+        """Return a table under the hard rules. Scores below a row's `floor` are left untried."""
+        if (hard := self.hard) is None:
+            return table
+        table, (backwards, stated) = table.copy(), np.divmod(relations, self.known.relations)
+        table[self._implied.cells(entities, relations)] = 1
+        floors = floor(table) if floor else np.zeros(len(table))
+        untried = (table > 0) & hard.watched[stated, None]
+
+        def exclude(rows: Ids, answers: Ids) -> None:
+            triples = np.c_[entities[rows], stated[rows], answers]
+            triples = np.where(backwards[rows, None], triples[:, ::-1], triples)
+            table[rows, answers] *= hard.broken(triples) < 0
+            untried[rows, answers] = False
+
+        exclude(*np.nonzero(untried & (table >= floors[:, None])))
+        if floor:  # It sinks where an answer that held it up is excluded.
+            exclude(*np.nonzero(untried & (floor(table) < floors)[:, None]))
+        return table
 
     def blocks(self, queries: Ids) -> Iterator[tuple[Ids, Ids, Table]]:
-        """Score each distinct question once. Yield rows of `queries`, their places, and a table."""
+        """Score each distinct question once. Yield rows of `queries`, their places, and a table.
+
+        The hard rules have had no say in it yet.
+        """
         questions, places = np.unique(queries[:, :2], axis=0, return_inverse=True)
         places, size = places.ravel(), max(1, BLOCK // self.known.entities)
         for start in range(0, len(questions), size):
             rows = np.flatnonzero((start <= places) & (places < start + size))
-            yield rows, places[rows] - start, self.scores(*questions[start : start + size].T)
-
-    def score_answers(self, queries: Ids) -> NDArray[np.float32]:
-        """Return the score of each row of entity, relation and answer."""
-        scores = np.empty(len(queries), np.float32)
-        for rows, places, table in self.blocks(queries):
-            scores[rows] = table[places, queries[rows, 2]]
-        return scores
+            yield rows, places[rows] - start, self._mixed(*questions[start : start + size].T)
 
     def score_triples(self, triples: Ids) -> NDArray[np.float32]:
         """Return the mean of each triple's scores as a tail and as a head."""
-        scores = self.score_answers(both_ways(triples, self.known.relations))
-        return np.asarray(scores.reshape(2, -1).mean(axis=0))
+        queries = both_ways(triples, self.known.relations)
+        scores = np.empty(len(queries), np.float32)
+        for rows, places, table in self.blocks(queries):
+            scores[rows] = table[places, queries[rows, 2]]
+        means = scores.reshape(2, -1).mean(axis=0)
+        truths = self.hard.settle(triples)[0] if self.hard else means
+        return np.where(np.isnan(truths), means, truths)
+
+    def _mixed(self, entities: Ids, relations: Ids) -> Table:
+        return mixed(self.parts(entities, relations), self.shares[relations, None])
+
+    @cached_property
+    def _implied(self) -> Known:
+        assert self.hard is not None
+        return Known(self.hard.implied)
 
 
 def mixed(parts: Mapping[str, Table], share: NDArray[np.float32] | np.float32) -> Table:

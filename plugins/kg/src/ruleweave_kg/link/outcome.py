@@ -61,6 +61,7 @@ class Outcome:
                 "link",
             ),
             "rules": dict(_rule_records(fit)),
+            **({"hard": hard.summary()} if (hard := kept.model.hard) else {}),
             "training": {
                 "strength": kept.strength,
                 "given_rules": kept.given,

@@ -7,8 +7,8 @@ import numpy as np
 
 from ruleweave.report.curves import training
 from ruleweave.report.figures import COLOURS, INK, chart, embedded
-from ruleweave.report.page import environment
 from ruleweave.report.settings import settings
+from ruleweave.report.templating import environment
 from ruleweave_kg.link import summary
 from ruleweave_kg.link.account import LinkAccount
 from ruleweave_kg.link.answers import NAMES

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ruleweave import UserError
+from ruleweave import Limits, UserError
 from ruleweave.experiment import folder
 from ruleweave.experiment.exporting import Export, Signature, write_export
 from ruleweave.experiment.workflow import TaskRun
@@ -24,6 +24,7 @@ from ruleweave_kg.link.questions import OPEN, Question, as_question, vocabularie
 from ruleweave_kg.link.summary import print_summary
 
 _PREDICTED = ["question", *NAMES, "score", "known", "unseen"]
+_SETTLED = "settled_by"
 
 
 class LinkRun(TaskRun):
@@ -45,10 +46,12 @@ class LinkRun(TaskRun):
     @cached_property
     def model(self) -> LinkModel:
         """The embeddings, the rules and their mix. They are loaded on first use."""
-        return storing.read_model(self._folder, self.facts)
+        return storing.read_model(self._folder, self.facts, Limits(**self.settings["limits"]))
 
     def ask(self, question: str | Sequence[Any], top: int = 10, new: bool = False) -> pd.DataFrame:
         """Return the best answers: `head`, `relation`, `tail`, `score`, and the split if `known`.
+
+        Under hard rules, `settled_by` names the one that implies or excludes an answer.
 
         Args:
             question: `r(x, ?)`, `r(?, y)`, `?(x, y)` or `r(x, y)`; or (head, relation, tail), with
@@ -78,10 +81,10 @@ class LinkRun(TaskRun):
             top: How many answers to give for each `?`.
         """
         if out is not None and not force:
-            check_replaceable(Path(out), _PREDICTED)
+            check_replaceable(Path(out), _PREDICTED, [_SETTLED])
         if isinstance(data, str | PathLike) and Path(data).suffix.lower() in (".yaml", ".yml"):
             raise UserError(f"{data}: a run of `task: link` takes the file of triples itself.")
-        questions = [Question(*each) for each in read_facts(data)]
+        questions = [Question(*each) for each in read_facts(data, beside=self.model.facts)]
         known = vocabularies(self.model.facts)
         ids, unseen = {}, {}
         for row, question in enumerate(questions):
@@ -96,7 +99,8 @@ class LinkRun(TaskRun):
             kind="stable"
         )
         found["question"] = [str(questions[row]) for row in found.index]
-        found = found[_PREDICTED].reset_index(drop=True)
+        marks = {_SETTLED: found[_SETTLED].fillna("")} if self.model.hard else {}
+        found = found[_PREDICTED].assign(**marks).reset_index(drop=True)
         if out is not None:
             with folder.beside(Path(out)) as scratch:
                 write_csv(found, scratch / "new")
@@ -150,8 +154,8 @@ class LinkRun(TaskRun):
         print_summary(self.metrics, self.path)
 
     def _lost(self) -> str | None:
-        """Say what the embeddings lose without the rules, if those have any share."""
-        if self.model.rules is None or not self.model.shares.any():
+        """Say what the embeddings lose without the rules, if those are hard or have any share."""
+        if not self.model.hard and (self.model.rules is None or not self.model.shares.any()):
             return None
         lost = "The export has the embeddings, but not the rules, which search the facts."
         for split in ("test", "val"):

@@ -69,7 +69,8 @@ class Splits:
 
 def read_splits(data: LinkData, seed: int) -> Splits:
     """Read the facts, remove each from the sets before its own, and draw the sets that lack."""
-    train, val, test = together(*(_read(data, key) for key in ("train", "val", "test")))
+    train = _read(data, "train")
+    train, val, test = together(train, _read(data, "val", train), _read(data, "test", train))
     removed = {}
     removed["test"] = int(among(test.triples, np.concatenate([train.triples, val.triples])).sum())
     val = val.take(~among(val.triples, test.triples))
@@ -106,11 +107,11 @@ def among(triples: NDArray[np.int64], others: NDArray[np.int64]) -> NDArray[np.b
     return np.isin(codes, known)
 
 
-def _read(data: LinkData, key: str) -> Facts:
+def _read(data: LinkData, key: str, beside: Facts | None = None) -> Facts:
     if _is_share(source := getattr(data, key)):
         return Facts((), (), np.zeros((0, 3), np.int64))
     try:
-        facts = read_facts(source, data.header)
+        facts = read_facts(source, data.header, beside=beside)
     except UserError as error:
         raise UserError(f"data.{key}: {error}") from error
     if "?" in (*facts.entities, *facts.relations):

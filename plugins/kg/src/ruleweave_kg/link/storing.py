@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-from ruleweave import UserError
+from ruleweave import Limits, UserError
 from ruleweave.experiment import folder
 from ruleweave.files import read_text
 from ruleweave.io.results import read_csv, write_csv
+from ruleweave.logic import parse
+from ruleweave.logic.source import Source
 from ruleweave_kg.facts.facts import Facts
 from ruleweave_kg.link.answers import NAMES
 from ruleweave_kg.link.experiment import GIVEN
+from ruleweave_kg.link.guarantee import guarantee
 from ruleweave_kg.link.model import LinkModel
 from ruleweave_kg.mining.predictor import RulePredictor
 from ruleweave_kg.mining.rules import Rules, read_rules
@@ -39,7 +42,8 @@ def write_folder(outcome: "Outcome", into: Path) -> None:
 
     model = outcome.fit.kept.model
     names = {"entities": model.facts.entities, "relations": model.facts.relations}
-    schema = _Schema(**names, parts=model.names, shares=model.shares.tolist())
+    parts = model.names + ("hard",) * (model.hard is not None)
+    schema = _Schema(**names, parts=parts, shares=model.shares.tolist())
     texts = {folder.SCHEMA: schema.model_dump_json(), folder.REPORT: render(outcome)}
     if theory := outcome.experiment.theory:
         texts[GIVEN] = f"{theory}\n"
@@ -62,7 +66,7 @@ def read_table(path: Path) -> pd.DataFrame:
         raise UserError(f"{path} is damaged: it is not as the run wrote it.") from error
 
 
-def read_model(path: Path, table: pd.DataFrame) -> LinkModel:
+def read_model(path: Path, table: pd.DataFrame, limits: Limits) -> LinkModel:
     """Restore the model of a run folder, given the contents of its `facts.csv`."""
     try:
         schema = _Schema.model_validate_json(read_text(path / folder.SCHEMA))
@@ -75,11 +79,14 @@ def read_model(path: Path, table: pd.DataFrame) -> LinkModel:
         shares = np.array(schema.shares, np.float32).reshape(2 * len(facts.relations))
     except (KeyError, ValueError) as error:
         raise UserError(f"{path} is damaged: {FACTS} and {folder.SCHEMA} do not agree.") from error
-    embeddings = rules = None
+    embeddings = rules = hard = None
     if "embeddings" in schema.parts:
         from ruleweave_kg.embeddings.model import load_embeddings
 
         embeddings = load_embeddings(path / folder.MODEL)
     if "rules" in schema.parts:
         rules = RulePredictor(read_rules(path / RULES), facts)
-    return LinkModel(facts, embeddings, rules, shares)
+    if "hard" in schema.parts:
+        theory = parse(Source(read_text(path / GIVEN), str(path / GIVEN)), limits)
+        hard = guarantee(theory, facts, limits)
+    return LinkModel(facts, embeddings, rules, shares, hard)

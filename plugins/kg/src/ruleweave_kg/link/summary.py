@@ -6,6 +6,7 @@ from typing import Any
 
 from ruleweave.cli.terminal import say, table
 from ruleweave.errors import counted, listing
+from ruleweave.report.wording import percent
 
 METRICS = {"mrr": "MRR", "hits_at_1": "Hits@1", "hits_at_3": "Hits@3", "hits_at_10": "Hits@10"}
 SPLITS = {"test": "test", "val": "validation"}
@@ -28,7 +29,7 @@ def print_summary(metrics: Mapping[str, Any], path: Path | None) -> None:
             [
                 [name, f"{entry.get('sampled_from', entry['groundings']):,}"]
                 + [
-                    f"{each['satisfaction']:.1%}" if each and entry["groundings"] else "-"
+                    percent(each["satisfaction"]) if each and entry["groundings"] else "-"
                     for each in (entry.get("without_rules"), entry)
                 ]
                 for name, entry in rules
@@ -53,19 +54,22 @@ def results(metrics: Mapping[str, Any], split: str) -> list[tuple[str, Mapping[s
     alone = metrics["alone"]
     kept = "both" if len(alone) > 1 else next(iter(alone))
     rows = [(f"{name} alone", each) for name, each in alone.items() if name != kept]
-    if metrics["rules"]:
+    if metrics["rules"] or "hard" in metrics:
         rows.append(("without your rules", metrics["without_rules"]))
     return [(name, each[split]["link"]) for name, each in (*rows, (kept, metrics))]
 
 
 def notes(metrics: Mapping[str, Any]) -> Iterator[str]:
     """Say what a reader of the figures must know."""
-    training = metrics["training"]
+    training, soft = metrics["training"], "soft " * ("hard" in metrics)
+    if hard := metrics.get("hard"):
+        implied = counted(sum(each["implied"] for each in hard.values()), "new fact")
+        yield f"No answer breaks the hard rules {listing(hard)}, which imply {implied}."
     if metrics["rules"] and not (training["strength"] or training["given_rules"]):
         yield (
-            "Your rules did not help, so the model is the one made without them."
+            f"Your {soft}rules did not help, so the model is the one made without them."
             if training["rules_tried"]
-            else "Your rules had no effect: none was used to predict or to train embeddings."
+            else f"Your {soft}rules had no effect: none was used to predict or to train embeddings."
         )
     if derived := training["derived"]:
         yield f"Not predicted, since only your rules have it: {listing(derived)}."

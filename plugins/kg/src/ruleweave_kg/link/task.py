@@ -10,7 +10,7 @@ from ruleweave import Check, Schema, UserError
 from ruleweave.experiment.document import Document
 from ruleweave.logic import audit
 from ruleweave_kg.link.experiment import load_link
-from ruleweave_kg.link.fitting import fit
+from ruleweave_kg.link.fitting import fit, guarantees
 from ruleweave_kg.link.grounding import trainable
 from ruleweave_kg.link.outcome import Outcome
 from ruleweave_kg.link.runs import LinkRun
@@ -36,6 +36,7 @@ def check(document: Document) -> Check:
     obstacles = experiment.missing
     try:
         trainable(experiment.theory, splits.train, experiment.limits)
+        guarantees(experiment)
     except UserError as error:
         obstacles += (str(error),)
     return Check(graph, Schema.of(graph), rules, obstacles)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
+from ruleweave.display import shown_as
 from ruleweave.errors import UserError
 from ruleweave.files import read_text
 from ruleweave.logic import syntax as s
@@ -33,6 +34,8 @@ class Rules:
     rules: tuple[Rule, ...]
     notes: tuple[str, ...] = ()
     interrupted: bool = False
+
+    _repr_html_ = shown_as("text")
 
     def __len__(self) -> int:
         return len(self.rules)

@@ -6,6 +6,7 @@ from functools import reduce
 
 import numpy as np
 
+from ruleweave.display import shown_as
 from ruleweave.errors import UserError
 from ruleweave.plugins import installed
 from ruleweave_kg.facts.reading import FactSource, read_atoms
@@ -48,6 +49,8 @@ class LearnedRules:
     negative: int
     problem: Problem = field(repr=False)
     semantics: str = field(repr=False)
+
+    _repr_html_ = shown_as("text")
 
     @classmethod
     def of(

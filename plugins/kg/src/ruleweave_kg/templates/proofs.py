@@ -7,10 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ruleweave.errors import UserError
 from ruleweave.logic import syntax as s
 from ruleweave.logic.bindings import Bindings, Index, distinct_rows
-from ruleweave.logic.joins import holds, join
+from ruleweave.logic.joins import TooMany, holds, join
 from ruleweave.logic.world import World
 from ruleweave_kg.templates import scopes
 from ruleweave_kg.templates.problem import Problem
@@ -111,9 +110,7 @@ def _join(template: Template, problem: Problem, world: World) -> Bindings:
     scope = scopes.definition(template, problem).scope
     try:
         table = join(scope, world)
-    except UserError as error:
-        if "`limits.groundings`" not in str(error):
-            raise
+    except TooMany as error:
         raise scope.span.error(
             f"this template needs more than {world.limits.groundings:,} groundings. Name a "
             "predicate in place of a slot, link its atoms by shared variables, give templates "
