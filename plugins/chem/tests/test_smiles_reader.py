@@ -1,3 +1,4 @@
+import lzma
 from collections import Counter
 from pathlib import Path
 
@@ -135,3 +136,10 @@ def test_files_as_users_save_them(tmp_path, name, text):
 def test_a_mistake_is_named(options, message):
     with pytest.raises(rw.UserError, match=message):
         read(**options)
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.smiles.xz", "CO b\n"), ("a.csv.xz", "CO,b\n")])
+def test_a_compressed_file_with_no_header(tmp_path, name, text):
+    (tmp_path / name).write_bytes(lzma.compress(text.encode()))
+    listing = read(tmp_path / name, id="name", columns=["smiles", "name"]).nodes["graph"].listing
+    assert (listing["id"].tolist(), listing["smiles"].tolist()) == (["b"], ["CO"])

@@ -127,3 +127,10 @@ def test_rules_mention_words():
 def test_mistakes(texts, settings, message):
     with pytest.raises(rw.UserError, match=message):
         read(texts, **settings)
+
+
+def test_a_file_of_labels_and_texts_needs_no_header(tmp_path):
+    (tmp_path / "a.txt").write_text("earn\tprofit up, sales up\ntrade\tsales down\n")
+    graph = rw.read({"format": "text", "path": tmp_path / "a.txt", "columns": ["topic", "text"]})
+    assert graph.column("document", "topic").spelled().tolist() == ["earn", "trade"]
+    assert words(graph) == ["sales"]

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,8 @@ from typing import IO, Any
 
 from ruleweave.errors import UserError, suggest
 
-_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
+_ARCHIVES = (".tar", ".tgz", ".7z", ".rar", ".zst", ".lz4")
 
 
 @contextmanager
@@ -38,14 +40,46 @@ def read_text(path: Path) -> str:
 
 
 @contextmanager
+def _unzip(path: Path, _mode: str) -> Iterator[IO[bytes]]:
+    """Open the one file of an archive. A Mac puts hidden ones beside it."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            files = [each.filename for each in archive.infolist() if not each.is_dir()]
+            files = [name for name in files if not Path(name).name.startswith(".")]
+            if len(files) != 1:
+                raise UserError(f"{path}: the archive has {len(files)} files, not one. Unpack it.")
+            _refuse_unreadable(files[0], path)
+            with archive.open(files[0]) as file:
+                yield file
+    except (zipfile.BadZipFile, RuntimeError) as error:  # The second is for a password.
+        raise UserError(f"{path}: cannot read the archive ({error}). Unpack it.") from None
+
+
+_UNPACKERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": _unzip}
+
+
+def plain_name(path: Path) -> str:
+    """Return the name that a file would have if it were not compressed."""
+    return path.stem if path.suffix.lower() in _UNPACKERS else path.name
+
+
+def _refuse_unreadable(name: str, path: Path) -> None:
+    if name.lower().endswith(_WORKBOOKS):
+        raise UserError(f"{path}: a workbook cannot be read. Save the sheet as CSV UTF-8.")
+    if name.lower().endswith(_ARCHIVES):
+        raise UserError(f"{path}: this kind of archive cannot be read. Unpack it.")
+
+
+@contextmanager
 def unpacked(path: Path) -> Iterator[IO[bytes]]:
     """Open a file, compressed or not."""
+    _refuse_unreadable(plain_name(path), path)
     unpack = _UNPACKERS.get(path.suffix.lower(), open)
     with opening(path), unpack(path, "rb") as file:
         yield file
 
 
 def text_lines(path: Path) -> list[str]:
-    """Read a file, gzipped or not, with its line endings as they are."""
+    """Read a file, compressed or not, with its line endings as they are."""
     with unpacked(path) as file, TextIOWrapper(file, encoding="utf-8-sig", newline="") as text:
         return text.readlines()

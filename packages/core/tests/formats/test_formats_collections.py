@@ -20,7 +20,7 @@ def test_tu_labels_are_classes_and_attributes_numbers(read):
     more = {
         "T_graph_labels.txt": "1\n-1\n",
         "T_graph_attributes.txt.gz": "0\n1\n",
-        "T_node_labels.txt": "0\n1\n1\n0\n0\n",
+        "T_node_labels.TXT": "0\n1\n1\n0\n0\n",
         "T_edge_attributes.txt": "1,2.5\r\n3,4\r\n5,nan",
     }
     graph = read("tu", TU | more)

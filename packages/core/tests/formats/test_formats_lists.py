@@ -39,6 +39,16 @@ def test_spellings_that_an_export_changes_are_one_node(read, links):
     assert links(joined) == [("1", "2")]
 
 
+def test_ids_that_numpy_wrote_as_floats_find_their_nodes(read, links):
+    files = {"g.txt": "1.000e+00 1.200e+01\n12 1e3\n", "n.csv": "id\n1\n12\n1000\n1e3\n"}
+    assert links(read("edgelist", files, nodes="n.csv")) == [("1", "12"), ("12", "1e3")]
+
+
+@pytest.mark.parametrize("text", ["a b\nc d\nd e", "1 2\n3 400\n400 5", "ann bo\ncy di\ned flo"])
+def test_a_lone_first_edge_that_is_no_header_is_kept(read, text):
+    assert len(read("edgelist", text).edges["edge"]) == 3
+
+
 def test_hashtags_are_ids_in_quotes(read, links):
     assert links(read("edgelist", '"#ml" "#ai"\n')) == [("#ml", "#ai")]
 
@@ -86,6 +96,9 @@ def test_an_unusual_header_is_asked_about(read, links):
         ("1 2 1\n# c\n2 3 x\n", {}, ":3: 'x' in column 'weight' is not a number"),
         ("1 2 1\n", {"weight": "wieght"}, "Did you mean 'weight'"),
         ("1 2\n", {"types": {"a": "class"}}, "no column 'a' for `types:`"),
+        ("1 2\n", {"keep_na": "a"}, "no column 'a' for `keep_na:`"),
+        ("person,friend\nAl,Bo\nBo,Cy\n", {}, ":1: .*`header: true`"),
+        ("", {"path": "links.xlsx"}, "a workbook"),
         ("# nothing\n", {}, "the file is empty"),
         ("1 2 1\n2 3 n/a\n", {}, ":2: 'weight' is blank"),
         ("", {"header": True}, "the file is empty"),

@@ -29,6 +29,16 @@ def test_graphml_keeps_direction_parallel_edges_and_defaults(read, links):
     assert [*graph.nodes["node"].split] == [Split.TEST, Split.UNUSED]
 
 
+def test_an_entity_neither_reads_a_file_nor_fills_the_memory(read, tmp_path):
+    (tmp_path / "age.txt").write_text("41")
+    outside = f'<!ENTITY e9 SYSTEM "{(tmp_path / "age.txt").as_uri()}">'
+    nested = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    cases = {outside: "undefined entity", f'<!ENTITY e0 "{"1" * 1000}">{nested}': "amplification"}
+    for entities, reason in cases.items():
+        with pytest.raises(UserError, match=f"not sound GraphML .*{reason}"):
+            read("graphml", f"<!DOCTYPE graphml [{entities}]>" + GRAPHML.replace("41", "&e9;"))
+
+
 def test_gml_is_undirected_unless_it_says_otherwise(read, links):
     graph = read("gml", GML, id="label", weight="value")
     assert links(graph) == [("Zoë", "Al", 4), ("Zoë", "Al", 1), ("Al", "Zoë", 4), ("Al", "Zoë", 1)]

@@ -34,11 +34,17 @@ JANUARY_31 = 19_753
         (["t", "f"], "class", [1, 0], ("f", "t")),
         (["none", "-", "+", "Na"], "class", [3, 1, 0, 2], ("+", "-", "Na", "none")),
         (["NA", "DE"], "class", [1, 0], ("DE", "NA")),
+        (["NA", "EMEA", "Other"], "class", [1, 0, 2], ("EMEA", "NA", "Other")),
+        (["NA", "HIGH", "LOW"], "class", [nan, 0, 1], ("HIGH", "LOW")),
+        ([None, "$1,234.50", "-$2", "$-3", "0"], "number", [nan, 1234.5, -2, -3, 0], ()),
+        (["1.234,50\u00a0€", "-2 €"], "number", [1234.5, -2], ()),
+        (["$", "$$"], "class", [0, 1], ("$", "$$")),
         (["NA", "YES", "NO"], "boolean", [nan, 1, 0], ("NO", "YES")),
         (["1.2.10", "1.2.11"], "class", [0, 1], ("1.2.10", "1.2.11")),
         (pd.Categorical(["y", "x", None]), "class", [1, 0, nan], ("x", "y")),
         ([date(1970, 1, 3), None], "date", [2, nan], ()),
         (pd.to_datetime(["1970-01-02 14:00+02:00"]), "date", [1.5], ()),
+        (["August 1st, 1970", "1 August 1970"], "date", [212, 212], ()),
         (["13/01/1970", "01/02/1970", None], "date", [12, 31, nan], ()),
         (["01/13/1970", "01/02/1970"], "date", [12, 1], ()),
     ],
@@ -51,10 +57,14 @@ def test_cells_are_typed(cells, kind, values, labels):
 
 @pytest.mark.parametrize(
     "day",
-    ["2024-01-31", "2024/1/31", "31.01.2024", "1/31/24", "31 Jan 2024", "January 31, 2024"],
+    [
+        *["2024-01-31", "2024/1/31", "31.01.2024", "1/31/24", "31 Jan 2024", "January 31, 2024"],
+        *["Wednesday, January 31st, 2024", "Wed 31st Jan 2024"],
+    ],
 )
 @pytest.mark.parametrize(
-    ("time", "fraction"), [("", 0), (" 6:00", 0.25), ("T20:00:00+02:00", 0.75), (" 6:00 PM", 0.75)]
+    ("time", "fraction"),
+    [("", 0), (" 6:00", 0.25), (" 12:00 GMT", 0.5), ("T20:00:00+02:00", 0.75), (" 6:00 PM", 0.75)],
 )
 def test_every_spelling_of_a_date_is_one_moment(day, time, fraction):
     assert as_column([day + time]).values.tolist() == [JANUARY_31 + fraction]
@@ -74,13 +84,14 @@ def test_labels_do_not_depend_on_the_order_of_rows():
             (["1", "2", dirty], f"nodes.csv:4: {dirty!r} in column 'x' is not a number")
             for dirty in ("12 kg", "#DIV/0!", "inf", "1e999", "(3)", "many")
         ],
-        (["$1", "$2"], "nodes.csv:2: '$1' in column 'x' is not a number"),
+        (["$1", "€2"], "nodes.csv:3: '€2' in column 'x' is not a number"),
         (["1.5", "2,5"], "nodes.csv:3: '2,5' in column 'x' is not a number like the others"),
         (["12", "1,234"], "nodes.csv:3: '1,234' in column 'x' can be read in two ways"),
         (["12", "1.234"], "`decimal: ','`"),
         (["01/02/2024", "03/04/2024"], "`dates: day-first`"),
         (["13/01/2024", "01/13/2024"], "is not a date like the others"),
         (["2024-01-31", "2024-02-30"], "nodes.csv:3: '2024-02-30' in column 'x' is not a date"),
+        (["2024-01-31 08:00 CST"], "is not a date"),
         (["9007199254740993", "2"], "too many digits"),
     ],
 )
@@ -109,6 +120,14 @@ def test_infinity_in_memory_is_doubted_too():
         (["19700103"], {"types": {"x": "date"}}, "date", [2]),
         (["-1", "-1.0", "-1,0", "1"], {"missing": [-1]}, "boolean", [nan, nan, nan, 1]),
         (["?", "Unknown", "a"], {"missing": ["?", "unknown"]}, "class", [nan, nan, 0]),
+        (["NA", "Asia"], {"keep_na": "X"}, "class", [1, 0]),
+        (["NA", "EMEA"], {"missing": "NA"}, "class", [nan, 0]),
+        (
+            ["NA", "DE"],
+            {"trained": {"X": ("class", False), "z": ("date", False)}},
+            "class",
+            [nan, 0],
+        ),
         (["k. Ä.", "2"], {"missing": ["k. Ä."]}, "number", [nan, 2]),
     ],
 )

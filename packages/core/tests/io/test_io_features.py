@@ -22,8 +22,8 @@ def zipped(file, content):
         archive.writestr("x.npy", content)
 
 
-def csr(indices):
-    parts = {"data": [1.0], "indices": indices, "indptr": [0, 1, 1], "shape": [2, 3]}
+def csr(indices, width=3):
+    parts = {"data": [1.0], "indices": indices, "indptr": [0, 1, 1], "shape": [2, width]}
     return saved(np.savez, format="csr", **parts)
 
 
@@ -52,6 +52,7 @@ FAULTY = {
     "cut.npz": (SOUND["csr.npz"][:-30], "not a sound"),
     "empty.npy": (b"", "not a sound"),
     "outside.npz": (csr(indices=[7]), "not a sound"),
+    "wide.npz": (csr(indices=[0], width=10**12), "declares 1,000,000,000,000 columns"),
     "huge.npy": (HUGE, "the header declares"),
     "huge.npz": (saved(zipped, HUGE), "the header declares"),
     "age": (b"", r"`features: \[age\]`"),

@@ -1,4 +1,8 @@
+import bz2
 import gzip
+import lzma
+import zipfile
+from io import BytesIO
 
 import pandas as pd
 import pytest
@@ -49,10 +53,38 @@ def test_the_header_is_found_with_no_key_to_look_for(nodes, form):
     assert rows.columns["price"].values.tolist() == [1234.5, -2]
 
 
-@pytest.mark.parametrize("name", ["a.CSV", "a.csv.GZ", "a.Parquet", "a.parquet.gz"])
-def test_every_format_gives_the_same_table(nodes, name):
-    content = FRAME.to_parquet() if "parquet" in name.lower() else CLEAN.encode()
-    assert_pets(nodes(gzip.compress(content) if name[-1] in "zZ" else content, name, id="id"))
+def zipped(content, names=("pets/a", "__MACOSX/pets/._a")):
+    with zipfile.ZipFile(file := BytesIO(), "w") as archive:
+        archive.mkdir("pets")
+        for name in names:
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+PACKERS = {"": bytes, ".GZ": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
+
+
+@pytest.mark.parametrize(("suffix", "pack"), [*PACKERS.items(), (".zip", zipped)])
+def test_every_format_gives_the_same_table(nodes, suffix, pack):
+    assert_pets(nodes(pack(CLEAN.encode()), f"a.CSV{suffix}", id="id"))
+    assert_pets(nodes(pack(FRAME.to_parquet()), f"a.Parquet{suffix}", id="id"))
+
+
+@pytest.mark.parametrize(
+    ("names", "message"), [(["a.csv", "b.csv"], "has 2 files"), (["a.xlsx"], "a workbook")]
+)
+def test_an_archive_must_hold_one_table(nodes, names, message):
+    with pytest.raises(UserError, match=f"a.zip: .*{message}"):
+        nodes(zipped(CLEAN, names), "a.zip")
+
+
+@pytest.mark.parametrize(
+    "content", ["007,cat,1234.5\nNA,dog,-2\n", "\ufeff\n007;cat;1.234,5\r\nNA;dog;-2", CLEAN]
+)
+def test_columns_name_a_file_that_has_no_header(nodes, content):
+    assert_pets(nodes(content, id="id", columns=["id", "kind", "price"]))
+    with pytest.raises(UserError, match="`columns:` has 4 names"):
+        nodes(content, columns=[*"abcd"])
 
 
 def test_an_index_is_a_column_only_when_it_is_a_key(read, nodes):
@@ -83,6 +115,7 @@ def test_data_that_looks_like_decoration_is_kept(nodes, content, expected):
         ("", "the table is empty"),
         ("id,x\n", "the table is empty"),
         ("id,x,x\n1,2,3\n", "nodes.csv:1: 2 columns are named 'x'"),
+        ("0,0,7\n1,2,3\n", "nodes.csv:1: .* numbers, not names. .*`columns:`"),
         ("id,,x\n1,2,3\n", "nodes.csv:1: column 2 has values but no name"),
         ("id,x\n1,2\n3\n", "nodes.csv:3: .* 2 columns, but '3' has 1"),
         ("id,x\n1,2,5\n", "nodes.csv:2: .* '1,2,5' has 3. Put quotes"),
@@ -106,7 +139,12 @@ def test_a_faulty_table_is_refused_at_its_line(nodes, content, message):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("a.csv.gz", "cannot read"), ("a.parquet", "not a sound Parquet"), ("a.xlsx", "as CSV")],
+    [
+        *[(name, "cannot read") for name in ("a.csv.gz", "a.zip")],
+        ("a.parquet", "not a sound Parquet"),
+        *[(name, "a workbook .* as CSV") for name in ("a.xlsx", "a.XLSM")],
+        *[(name, "Unpack it") for name in ("a.tar.gz", "a.csv.zst")],
+    ],
 )
 def test_a_file_that_cannot_be_read_is_named(nodes, name, message):
     with pytest.raises(UserError, match=f"{name}: .*{message}"):

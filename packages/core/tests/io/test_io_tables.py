@@ -45,7 +45,7 @@ def test_markers_of_the_block_and_of_the_table_add_up(read):
     assert column.blank.tolist() == [True, True, False]
 
 
-@pytest.mark.parametrize("three", [3, 3.0, "3.0", " 3 "])
+@pytest.mark.parametrize("three", [3, 3.0, "3.0", " 3 ", "3.000e+00"])
 def test_a_whole_float_names_the_same_node(read, three):
     edges = read(nodes={"n": NODES}, edges={"e": links([three], ["007"])}).edges["e"]
     assert pairs(edges) == [(0, 1)]
@@ -84,6 +84,7 @@ def test_messages_flow_back_between_two_node_sets(read):
         ({"target": "source"}, "name one column"),
         ({"features": ["source"]}, "'source' is a key"),
         ({"features": ["w"], "train_only": ["w"]}, "cannot be a feature"),
+        ({"keep_na": "ww"}, "no column 'ww' for `keep_na:`. Did you mean 'w'"),
         ({"types": {"ww": "class"}}, "no column 'ww' for `types:`. Did you mean 'w'"),
     ],
 )

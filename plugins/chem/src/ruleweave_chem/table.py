@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ruleweave import NodeSet, Table, UserError, as_nodes, load_table
-from ruleweave.files import text_lines
+from ruleweave.files import plain_name, text_lines
 from ruleweave_chem.identity import GROUPINGS
 from ruleweave_chem.options import SmilesOptions
 
@@ -15,10 +15,10 @@ from ruleweave_chem.options import SmilesOptions
 def molecule_table(options: SmilesOptions) -> tuple[Table, str]:
     """Return the table, and the name of its column of SMILES."""
     path = options.path
-    if isinstance(path, Path) and path.name.lower().endswith((".smi", ".smi.gz")):
+    if isinstance(path, Path) and plain_name(path).lower().endswith((".smi", ".smiles")):
         return _smi(path), "smiles"
     keys = [key for key in (options.smiles or "smiles", options.id) if key]
-    table = load_table(path, "graph", keys)
+    table = load_table(path, "graph", keys, options.columns)
     column = table.find(options.smiles, "smiles") if options.smiles else _named_smiles(table)
     return table.with_blank_rows() if len(table.columns) == 1 else table, column
 

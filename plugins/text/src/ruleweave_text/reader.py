@@ -39,7 +39,7 @@ def read_text(options: TextOptions, fitted: Mapping[str, Any] | None = None) -> 
 
 def _documents(options: TextOptions) -> tuple[NodeSet, NDArray[Any]]:
     keys = [key for key in (options.text, options.id, options.split) if isinstance(key, str)]
-    table = load_table(options.path, "document", keys)
+    table = load_table(options.path, "document", keys, options.columns)
     column = table.find(options.text, "text")
     if len(table.columns) == 1:
         table = table.with_blank_rows()

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,17 +14,19 @@ from numpy.typing import NDArray
 from ruleweave.graph.column import Column, Kind
 from ruleweave.io.dates import DATE, date_readings, days_since_1970
 from ruleweave.io.numbers import NEARLY_NUMBER, number_readings
-from ruleweave.io.options import CellOptions
+from ruleweave.io.options import CellOptions, Trained
 from ruleweave.io.text import Cells, Text, as_cells, as_text, distinct, filled, matches, without
-from ruleweave.names import label_key, name_key
+from ruleweave.names import find_name, label_key
 
 # Spelt out in each case, because Na is sodium and Nan a name.
 BLANKS = ("N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "Null", "NULL")
 BOOLEANS = (("0", "1"), ("false", "true"), ("no", "yes"))
 INITIALS = (("f", "t"), ("n", "y"))
+_REGION = "EMEA|EU|MENA|APAC|APJ|ANZ|LATAM"
 _LARGEST_EXACT = 2**53
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _MARKER = re.compile(rf"{_NUMBER.pattern}([eE][-+]?\d+)?")
+_AS_TRAINED = "The column is read as it was in training."
 _CHOICES = {
     "number": "`decimal: '.'` or `decimal: ','`",
     "date": "`dates: day-first` or `dates: month-first`",
@@ -40,6 +42,7 @@ class Reading:
         kind: The kind that the user declared.
         missing: The user's own markers of a blank.
         keep_na: The names of the columns in which NA is no blank.
+        trained: What a run knows of some columns, by name.
         commas: Whether the file may have decimal commas.
         way_out: What to advise if the cells are not of their kind, in place of `types:`.
     """
@@ -49,6 +52,7 @@ class Reading:
     kind: Kind | None = None
     missing: tuple[str, ...] = ()
     keep_na: tuple[str, ...] = ()
+    trained: Mapping[str, Trained] = field(default_factory=dict)
     decimal: str | None = None
     dates: str | None = None
     commas: bool = False
@@ -56,7 +60,7 @@ class Reading:
 
     @classmethod
     def of(cls, options: CellOptions, **known: Any) -> Self:
-        shared = ("missing", "keep_na", "decimal", "dates")
+        shared = ("missing", "keep_na", "trained", "decimal", "dates")
         return cls(**{key: getattr(options, key) for key in shared}, **known)
 
 
@@ -67,7 +71,13 @@ def as_column(values: Any) -> Column:
 
 def read_column(cells: Cells, reading: Reading) -> Column:
     """Type a column. A doubt is kept on the column, unless its kind was declared."""
-    column = _as_stored(cells, reading) or _from_text(_blanked(as_text(cells), reading), reading)
+    keeps_na = True if find_name(reading.name, reading.keep_na) else None
+    if known := find_name(reading.name, reading.trained):
+        kind, keeps_na = reading.trained[known]
+        reading = replace(reading, kind=reading.kind or kind, way_out=_AS_TRAINED)
+    column = _as_stored(cells, reading)
+    if column is None:
+        column = _from_text(_blanked(as_text(cells), reading.missing, keeps_na), reading)
     return column.trusted() if reading.kind else column
 
 
@@ -89,18 +99,17 @@ def _as_stored(cells: Cells, reading: Reading) -> Column | None:
     return None
 
 
-def _blanked(text: Text, reading: Reading) -> Text:
-    if markers := [label_key(marker) for marker in reading.missing]:
-        spellings = (re.escape(word) for word in (*markers, *reading.missing))
+def _blanked(text: Text, missing: tuple[str, ...], keeps_na: bool | None) -> Text:
+    """Blank the markers. With no word on `keeps_na`, NA is a class among codes of places."""
+    if missing:
+        spellings = map(re.escape, (*map(label_key, missing), *missing))
         text = without(text, matches(text, rf"(?i)({'|'.join(spellings)})(\.00?)?"))
     text = without(text, pc.is_in(text, pa.array(BLANKS)))
-    if name_key(reading.name) in map(name_key, reading.keep_na):
-        return text
     others = without(text, pc.equal(text, "NA"))
-    is_country = others.null_count > text.null_count and (
-        0 < matches(others, "[A-Z]{2}").sum() == filled(others).sum()
-    )
-    return text if is_country else others
+    if keeps_na is None and others.null_count > text.null_count:
+        is_country = 0 < matches(others, "[A-Z]{2}").sum() == filled(others).sum()
+        keeps_na = bool(is_country or matches(others, _REGION).any())
+    return text if keeps_na else others
 
 
 def _from_text(text: Text, reading: Reading) -> Column:

@@ -11,19 +11,21 @@ from numpy.typing import NDArray
 from ruleweave.io.text import Text
 
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*\.?"
+_WEEKDAY = r"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-zA-Z]*\.?,? )?"
+_ORDINAL = "(?:st|nd|rd|th)"
 _DAY = "|".join(
     [
         r"\d{4}[-/.]\d\d?[-/.]\d\d?",
         r"\d\d?[-/.]\d\d?[-/.]\d{4}",
         r"\d\d?[-/]\d\d?[-/]\d\d|\d\d\.\d\d\.\d\d",  # Not 1.2.10, which is a version.
-        rf"\d\d?\.?[- ]{_MONTH},?[- ](?:\d{{4}}|\d\d)",
-        rf"{_MONTH} \d\d?,? \d{{4}}",
+        rf"\d\d?(?:\.|{_ORDINAL})?[- ]{_MONTH},?[- ](?:\d{{4}}|\d\d)",
+        rf"{_MONTH} \d\d?{_ORDINAL}?,? \d{{4}}",
     ]
 )
-_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?))?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?"
 
-DATE = rf"(?:{_DAY})(?:(?:T|,? +){_TIME})?"
-"""The look of a date, with or without a time of day."""
+DATE = rf"{_WEEKDAY}(?:{_DAY})(?:(?:T|,? +){_TIME}(?: [A-Z]{{3,4}})?)?"
+"""The look of a date, with or without a time of day. A zone such as CST has several meanings."""
 
 _CLEAR = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y")
 _ORDERS = {"day-first": ("%d %m %Y", "%d %m %y"), "month-first": ("%m %d %Y", "%m %d %y")}
@@ -33,9 +35,9 @@ def date_readings(text: Text, order: str | None) -> list[NDArray[np.float64]]:
     """Read the cells in each order of day and month, or the chosen one. A non-date becomes NaN."""
     with suppress(pa.ArrowInvalid):  # Arrow reads 2024-01-31 alone, and far faster.
         return [np.array(text.cast(pa.date32()).cast(pa.int32()), np.float64)]
-    parts = pc.extract_regex(text, rf"^(?P<day>{_DAY}|\d{{8}})(?:T|,? +)?(?P<time>{_TIME}|)$")
-    day, time = parts.flatten()
-    day = pc.replace_substring_regex(day, "[-/., ]+", " ")
+    pattern = rf"^{_WEEKDAY}(?P<day>{_DAY}|\d{{8}})(?:T|,? +)?(?P<time>{_TIME}|)$"
+    day, time = pc.extract_regex(text, pattern).flatten()
+    day = pc.replace_substring_regex(day, rf"(?:(\d){_ORDINAL})?[-/., ]+", r"\1 ")
     time = _days(pc.binary_join_element_wise("1970-01-01", time, " "), ("ISO8601", "mixed"))
     return [_days(day, _CLEAR + _ORDERS[name]) + time for name in ([order] if order else _ORDERS)]
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from array import array
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO, TextIOWrapper
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ruleweave.errors import UserError
 from ruleweave.io.formulas import unescape
-from ruleweave.io.layout import Layout, find_layout
+from ruleweave.io.layout import Layout, find_layout, given_layout
 from ruleweave.io.numbers import number_readings
 from ruleweave.io.table import Table, by_name
 from ruleweave.io.text import PADDING, Text, as_text, filled
@@ -29,11 +29,19 @@ _Body = tuple[list[Text], NDArray[np.int64]]
 """The columns below the header, and the line on which each row starts."""
 
 
-def read_delimited(file: IO[bytes], origin: str, keys: Collection[str]) -> Table:
-    """Read the table in a file. `keys` are columns that its header should have."""
+def read_delimited(
+    file: IO[bytes], origin: str, keys: Collection[str], names: Sequence[str] = ()
+) -> Table:
+    """Read the table in a file. Its header should have the `keys`, or `names` stand for it."""
     allow_long_cells()
     lines = [*_lines(b"".join(islice(file, _DECODED_LINES)), "utf-8-sig")]
-    return read_body(lines, origin, find_layout(lines, keys), file.read())
+    layout = given_layout(lines, names, origin) if names else find_layout(lines, keys)
+    if layout.lacks_header:
+        raise UserError(
+            f"{origin}:{layout.line}: the first row holds numbers, not names. Add a header, or "
+            "name the columns under `columns:`."
+        )
+    return read_body(lines, origin, layout, file.read())
 
 
 def read_body(lines: list[str], origin: str, layout: Layout, rest: bytes = b"") -> Table:

@@ -19,6 +19,7 @@ from ruleweave.io.table import Table
 
 _BEST_DEFLATE_RATIO = 1032
 _MOST_COLOURS = 4
+_MOST_EMPTY_COLUMNS = 2**24
 _DAMAGE = (ValueError, KeyError, TypeError, RuntimeError, TokenError, zipfile.BadZipFile)
 
 
@@ -128,6 +129,11 @@ def _load_archive(path: Path) -> Matrix:
     matrix = sparse.load_npz(path)
     if hasattr(matrix, "check_format"):
         matrix.check_format(full_check=True)  # SciPy's loops trust the indices that they are given.
+    if matrix.shape[-1] > matrix.nnz + _MOST_EMPTY_COLUMNS:
+        raise UserError(
+            f"{path}: the header declares {matrix.shape[-1]:,} columns for only {matrix.nnz:,} "
+            "values. Save it without its empty columns."
+        )
     return matrix
 
 

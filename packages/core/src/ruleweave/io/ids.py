@@ -1,7 +1,9 @@
 """From the user's ids to rows, allowing for what an export may change in an id."""
 
+import re
 import unicodedata
 from collections import Counter
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,8 @@ from ruleweave.errors import UserError, listing
 from ruleweave.graph.graph import NodeSet
 from ruleweave.io.table import Table
 from ruleweave.io.text import Text, as_text, distinct, matches
+
+_FLOAT = re.compile(r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d\d")
 
 
 def unique_ids(table: Table, column: str) -> NDArray[Any]:
@@ -31,7 +35,7 @@ def mentioned(ends: Table) -> tuple[NDArray[Any], NDArray[np.int64]]:
     encoded = pa.concat_arrays([ends.ids(end) for end in ends.columns]).dictionary_encode()
     words, codes = encoded.dictionary, np.asarray(encoded.indices).reshape(2, -1).T
     keys = np.arange(len(words))
-    if matches(words, r".*(\.0+|[^[:ascii:]].*)").any():
+    if matches(words, f"{_FLOAT.pattern}|.*[^[:ascii:]].*").any():
         _, keys = distinct(pa.array(map(_key, words.tolist()), pa.string()))
     spellings = pc.unique(codes.ravel())
     rows = np.empty(len(words), np.int64)
@@ -74,7 +78,9 @@ def end_rows(table: Table, column: str, name: str, nodes: NodeSet) -> NDArray[np
 
 
 def _key(text: str) -> str:
-    """Undo an export: 3 becomes 3.0, an accent comes apart, and a space stops breaking."""
-    whole, _, fraction = text.partition(".")
-    is_whole = whole.removeprefix("-").isdigit() and set(fraction) == {"0"}
-    return whole if is_whole else unicodedata.normalize("NFC", text).replace("\u00a0", " ")
+    """Undo an export: 3 becomes 3.0 or 3e+00, an accent comes apart, a space stops breaking."""
+    if _FLOAT.fullmatch(text):
+        whole, _, fraction = (f"{Decimal(text):f}" if "+" in text else text).partition(".")
+        if not fraction.strip("0"):
+            return whole
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")

@@ -3,11 +3,12 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
+from ruleweave.errors import UserError
 from ruleweave.io.text import PADDING
 from ruleweave.names import name_key
 
@@ -35,6 +36,12 @@ class Layout:
     line: int
     commas: bool
 
+    @property
+    def lacks_header(self) -> bool:
+        """Whether the names are mostly numbers that repeat, as years or 0, 1, 2 would not."""
+        numbers = [name for name in self.names if _NUMBER.fullmatch(name)]
+        return 2 * len(numbers) > len(self.names) and len(set(numbers)) < len(numbers)
+
 
 def find_layout(lines: list[str], keys: Collection[str]) -> Layout:
     """Choose the separator that shows the `keys` columns or, failing that, the most even rows."""
@@ -44,6 +51,21 @@ def find_layout(lines: list[str], keys: Collection[str]) -> Layout:
         sample[0] = ""
     tried = [_try(sample, mark, keys) for mark in (declared[1] if declared else _SEPARATORS)]
     return max(tried, key=lambda scored: scored[0])[1]
+
+
+def given_layout(lines: list[str], names: Sequence[str], origin: str) -> Layout:
+    """Lay out a file that has no header. One that starts with some of the `names` has one."""
+    found = find_layout(lines, ())
+    if set(map(name_key, found.names)) <= set(map(name_key, names)):
+        return found
+    for mark in dict.fromkeys(found.separator + _SEPARATORS):
+        rows = [*_records(lines[:_SAMPLE_LINES], mark).values()]
+        if rows and len(_named(rows[0])) <= len(names) <= len(rows[0]):
+            return Layout(mark, [*names], 0, _has_commas(rows, mark))
+    raise UserError(
+        f"{origin}: `columns:` has {len(names)} names, but the first row has another number of "
+        "cells. Name each column, or start the file with a header."
+    )
 
 
 def _try(sample: list[str], separator: str, keys: Collection[str]) -> tuple[list[int], Layout]:
@@ -56,11 +78,15 @@ def _try(sample: list[str], separator: str, keys: Collection[str]) -> tuple[list
     top = top if keyed is None else keyed
     names, body = rows[top], list(islice(records.values(), top + 1, None))
     even = 1 + sum(len(_named(row)) <= len(names) <= len(row) for row in body)
-    commas = any(_DECIMAL_COMMA.fullmatch(cell) for row in body for cell in row if "," in cell)
-    layout = Layout(separator, names, list(records)[top], commas or separator == ";")
+    layout = Layout(separator, names, list(records)[top], _has_commas(body, separator))
     if len(names) == 1:
         return [keyed is not None, 0, separator == ","], layout
     return [keyed is not None, even, len(names)], layout
+
+
+def _has_commas(rows: list[list[str]], separator: str) -> bool:
+    cells = (cell for row in rows for cell in row if "," in cell)
+    return separator == ";" or any(map(_DECIMAL_COMMA.fullmatch, cells))
 
 
 def _records(sample: list[str], separator: str) -> dict[int, list[str]]:

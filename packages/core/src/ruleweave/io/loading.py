@@ -1,6 +1,6 @@
 """Opening a table, whichever way it is stored."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from io import BytesIO
 from pathlib import Path
 
@@ -8,17 +8,22 @@ import pandas as pd
 import pyarrow as pa
 
 from ruleweave.errors import UserError
-from ruleweave.files import unpacked
+from ruleweave.files import plain_name, unpacked
 from ruleweave.io.delimited import read_delimited
 from ruleweave.io.table import Table, by_name
 from ruleweave.io.text import PADDING, as_cells
 from ruleweave.names import find_name
 
 
-def load_table(source: Path | pd.DataFrame, name: str, keys: Collection[str] = ()) -> Table:
-    """Load the cells of the set `name`. `keys` are columns that the table should have."""
+def load_table(
+    source: Path | pd.DataFrame, name: str, keys: Collection[str] = (), columns: Sequence[str] = ()
+) -> Table:
+    """Load the cells of the set `name`.
+
+    `keys` are columns that the table should have. `columns` name those of a file with no header.
+    """
     if isinstance(source, Path):
-        table = _from_file(source, keys)
+        table = _from_file(source, keys, columns)
     else:
         table = _from_frame(source, f"DataFrame {name!r}", keys)
     if not len(table):
@@ -26,14 +31,11 @@ def load_table(source: Path | pd.DataFrame, name: str, keys: Collection[str] = (
     return table
 
 
-def _from_file(path: Path, keys: Collection[str]) -> Table:
-    name = path.name.lower()
-    if name.endswith((".xlsx", ".xls", ".ods", ".numbers")):
-        raise UserError(f"{path}: a workbook cannot be read. Save the sheet as CSV UTF-8.")
+def _from_file(path: Path, keys: Collection[str], columns: Sequence[str]) -> Table:
     with unpacked(path) as file:
-        if name.removesuffix(".gz").endswith((".parquet", ".pq")):
+        if plain_name(path).lower().endswith((".parquet", ".pq")):
             return _from_frame(_parquet(file.read(), path), str(path), keys)
-        return read_delimited(file, str(path), keys)
+        return read_delimited(file, str(path), keys, columns)
 
 
 def _parquet(content: bytes, path: Path) -> pd.DataFrame:

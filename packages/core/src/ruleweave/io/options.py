@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
     BeforeValidator,
@@ -16,6 +16,7 @@ from pydantic import (
     ValidationInfo,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 from ruleweave.options import DataPath, Options
 
@@ -53,6 +54,7 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float) else value
 
 
+_Kind = Literal["class", "boolean", "number", "date"]
 Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Saved = PlainSerializer(_saved, when_used="json")
 
@@ -73,6 +75,13 @@ def _split(value: Any) -> str | Periods | None:
     return None if value is None else str(value)
 
 
+class Trained(NamedTuple):
+    """What a column was in training."""
+
+    kind: _Kind
+    has_na: bool
+
+
 class CellOptions(Options):
     """How the cells of a file become typed columns."""
 
@@ -82,7 +91,7 @@ class CellOptions(Options):
     keep_na: Words = ()
     """Columns in which NA is a class, such as North America, and no blank."""
 
-    types: dict[str, Literal["class", "boolean", "number", "date"]] = Field(default_factory=dict)
+    types: dict[str, _Kind] = Field(default_factory=dict)
     """The kind of a column, where its cells leave a doubt."""
 
     decimal: Literal[".", ","] | None = None
@@ -91,12 +100,18 @@ class CellOptions(Options):
     dates: Literal["day-first", "month-first"] | None = None
     """The order of dates such as 01/02/2024 that could be read in two ways."""
 
+    trained: SkipJsonSchema[dict[str, Trained]] = Field(default_factory=dict, exclude=True)
+    """How a run read each column, which a few new rows could not show. `predict` sets it."""
+
 
 class TableOptions(CellOptions):
     """What node tables and edge tables share."""
 
     path: Annotated[Any, PlainValidator(_table, json_schema_input_type=Path), Saved]
-    """A CSV, TSV or Parquet file, gzipped or not. From Python, also a pandas DataFrame."""
+    """A CSV, TSV or Parquet file, compressed or not. From Python, also a pandas DataFrame."""
+
+    columns: Words = ()
+    """The names of all the columns, for a text file that has no header."""
 
     features: Annotated[
         Any, PlainValidator(_features, json_schema_input_type=Path | list[str] | None), Saved

@@ -56,4 +56,6 @@ def check_replaceable(path: Path, columns: Sequence[str], optional: Collection[s
     with suppress(UserError):
         if [column for column in read_csv(path).columns if column not in optional] == [*columns]:
             return
-    raise UserError(f"{path} exists. Choose another file, or replace it with --force.")
+    raise UserError(
+        f"{path} exists. Choose another file, or replace it with --force (`force=True` in Python)."
+    )

@@ -80,7 +80,8 @@ def _edges(
 
 def _load(name: str, options: TableOptions, **keys: str | None) -> tuple[Table, dict[str, str]]:
     """Return a table, and its own spelling of each key column that the options name."""
-    table = load_table(options.path, name, [key for key in keys.values() if key is not None])
+    wanted = [key for key in keys.values() if key is not None]
+    table = load_table(options.path, name, wanted, options.columns)
     return table, _keys(table, **keys)
 
 
@@ -102,8 +103,9 @@ def _contents(
         return found
 
     kinds = {find("types", name): kind for name, kind in options.types.items()}
+    kept = tuple(table.find(name, "keep_na") for name in options.keep_na)
     reading = Reading.of(options, where=table.where, commas=table.commas)
-    reading = replace(reading, missing=missing + options.missing)
+    reading = replace(reading, missing=missing + options.missing, keep_na=kept)
     columns = {
         name: read_column(cells, replace(reading, name=name, kind=kinds.get(name)))
         for name, cells in table.columns.items()

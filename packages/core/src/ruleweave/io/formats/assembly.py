@@ -20,7 +20,7 @@ def assemble(nodes: NodeSet, edges: EdgeSet, options: GraphFileOptions, undirect
     if not len(nodes):
         raise UserError(f"{options.path}: the file has no nodes. Check it.")
     if isinstance(options, AttributedOptions):
-        _check_types(options, [*nodes.columns, *edges.columns])
+        _check_names(options, [*nodes.columns, *edges.columns])
     if options.nodes is not None:
         nodes, edges = join_table(nodes, edges, options.nodes, options.path)
     symmetric = undirected or options.symmetric
@@ -31,11 +31,12 @@ def assemble(nodes: NodeSet, edges: EdgeSet, options: GraphFileOptions, undirect
         raise UserError(f"{place}{error}") from None
 
 
-def _check_types(options: AttributedOptions, columns: list[str]) -> None:
-    for name in options.types:
-        if find_name(name, columns) is None:
-            hint = suggest(name, columns)
-            raise UserError(f"{options.path}: no column {name!r} for `types:`.{hint}")
+def _check_names(options: AttributedOptions, columns: list[str]) -> None:
+    for option in ("types", "keep_na"):
+        for name in getattr(options, option):
+            if find_name(name, columns) is None:
+                hint = suggest(name, columns)
+                raise UserError(f"{options.path}: no column {name!r} for `{option}:`.{hint}")
 
 
 def join_table(

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ruleweave.convert.attributes import table_contents
 from ruleweave.errors import UserError
@@ -28,16 +30,20 @@ _USUAL = rf"(?i)\W*({_SOURCE}\W+{_TARGET}|{_TARGET}\W+{_SOURCE})(\W.*)?"
 _CERTAIN = r"(?i)(.*\W)?(source\W(.*\W)?target|target\W(.*\W)?source)(\W.*)?"
 _TERMINAL = r"(.*[\s,;|])?(source|target)([\s,;|].*)?"
 _NUMBERED = r'"?\d+\W+\d+(\W.*)?'
-_ASK = "may be a title, a header or an edge. Delete it, or say `header: true` or `header: false`."
+_ASK = "may be a header, a title or an edge. Delete it, or say `header: true` or `header: false`."
 _SAMPLE_LINES = 1000
 _TITLE_LINES = 20
 
 
 def read_edgelist(options: EdgeListOptions) -> Graph:
     """Read the edges, and as nodes the ids that they mention."""
-    table = _table(options)
+    sample = read_lines(options.path, _SAMPLE_LINES)
+    header = _has_header(sample) if options.header is None else options.header
+    table = _table(options, sample, header)
     keys = _keys(table)
     ids, ends = mentioned(replace(table, columns={key: table.columns[key] for key in keys}))
+    if options.header is None and not header and len(table.columns) == 2:
+        _refuse_lone_start(sample[:1], ids, ends)
     others = {key: cells for key, cells in table.columns.items() if key not in keys}
     reading = Reading.of(options, where=table.where, commas=table.commas)
     weights = {}
@@ -49,9 +55,7 @@ def read_edgelist(options: EdgeListOptions) -> Graph:
     return assemble(NodeSet(ids), edges, options, undirected=False)
 
 
-def _table(options: EdgeListOptions) -> Table:
-    sample = read_lines(options.path, _SAMPLE_LINES)
-    header = _has_header(sample) if options.header is None else options.header
+def _table(options: EdgeListOptions, sample: Lines, header: bool) -> Table:
     if not header and has_dictionaries(sample):
         lines, columns = split_dictionaries(read_lines(options.path), options.weight)
         table = split_lines(lines, 2).table(source=0, target=1)
@@ -86,6 +90,13 @@ def _has_header(lines: Lines) -> bool:
     if len(lines) > 1 and not worded[1:].any():
         lines.refuse(worded, _ASK)
     return False
+
+
+def _refuse_lone_start(first: Lines, ids: NDArray[Any], ends: NDArray[np.int64]) -> None:
+    """Doubt two words that touch no other edge, unless no edges meet or ids are like a and b."""
+    degrees = np.bincount(ends.ravel())
+    if degrees[ends[:, 0]].max() == 1 < degrees.max() and max(map(len, ids)) > 2:
+        first.refuse(matches(first.text, r".*\pL.*"), _ASK)
 
 
 def _unnamed(records: Records, further: tuple[str, ...]) -> list[str]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ruleweave.errors import UserError, listing
-from ruleweave.files import opening
+from ruleweave.files import opening, plain_name
 
 
 def find_files(path: Path, endings: tuple[str, ...]) -> dict[str, Path]:
@@ -11,8 +11,8 @@ def find_files(path: Path, endings: tuple[str, ...]) -> dict[str, Path]:
     with opening(path):
         path.stat()
         folder = path if path.is_dir() else path.parent
-        files = {file.name.removesuffix(".gz"): file for file in sorted(folder.iterdir())[::-1]}
-    chosen = files if path.is_dir() else [path.name.removesuffix(".gz")]
+        files = {_name(file): file for file in sorted(folder.iterdir())[::-1]}
+    chosen = files if path.is_dir() else [_name(path)]
     names = {
         name.removesuffix(ending)
         for name in chosen
@@ -25,3 +25,8 @@ def find_files(path: Path, endings: tuple[str, ...]) -> dict[str, Path]:
     name = names.pop()
     needed = {ending: folder / (name + ending) for ending in endings}
     return needed | {key[len(name) :]: file for key, file in files.items() if key.startswith(name)}
+
+
+def _name(path: Path) -> str:
+    plain = Path(plain_name(path))
+    return plain.stem + plain.suffix.lower()

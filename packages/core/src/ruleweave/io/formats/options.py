@@ -40,7 +40,7 @@ class GraphFileOptions(Options):
     """What the formats of one node set and one edge set share."""
 
     path: DataPath
-    """The file, gzipped or not."""
+    """The file, compressed or not."""
 
     nodes: JoinedTable | None = None
     """A table of labels, splits and features, which is joined to the nodes by id."""
