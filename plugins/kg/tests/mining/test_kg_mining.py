@@ -6,8 +6,8 @@ from itertools import combinations, product
 import pytest
 
 import ruleweave as rw
-from ruleweave_kg import measure, mine, read_facts, read_rules
-from ruleweave_kg.mining import paths
+from ruleweave_kg import RulePredictor, measure, mine, read_facts, read_rules
+from ruleweave_kg.mining import kernels, paths
 from ruleweave_kg.mining.counting import Counter
 from ruleweave_kg.mining.rule import Rule, Step
 
@@ -41,6 +41,17 @@ def test_counts_equal_brute_force(tangle, rules, derivations):
             side = 2 * (len({f[0] for f in own}) < len({f[2] for f in own}))
         checkable = sum(fact[side] in {f[side] for f in own} for fact in predicted)
         assert rule.counts == (len(predicted.keys() & own), len(predicted), checkable, False)
+
+
+def test_python_and_numba_give_the_same(tangle, monkeypatch):
+    def results(walks):
+        monkeypatch.setattr(kernels, "_WALKS", walks)
+        model = RulePredictor(found := mine(tangle, time=None), tangle)
+        reasons = model.explain(*next(iter(tangle)))
+        return found, model.scores(range(10), range(10)).tolist(), reasons
+
+    monkeypatch.setattr(kernels, "_SECONDS", math.inf)
+    assert results(0) == results(math.inf)
 
 
 def test_an_inequality_is_left_out_only_where_it_changes_nothing(tangle, rules, derivations):

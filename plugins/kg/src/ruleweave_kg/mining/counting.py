@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ruleweave_kg.mining.kernels import Kernel, inner
 from ruleweave_kg.mining.links import Edges, Ints, Links
 from ruleweave_kg.mining.table import Table, rows
-from ruleweave_kg.mining.walks import Reached, compiled, walk
+from ruleweave_kg.mining.walks import Reached, walk
 
 
 class Tally(NamedTuple):
@@ -48,9 +49,8 @@ class Counter:
 
     def count(self, path: Ints, apart: int, allowance: int) -> Tally:
         steps, starts = np.zeros((3, self.links.width), np.int64), self.starts[path[0]]
-        hits, *found = _count(
-            self.links.edges, starts, path, apart, allowance, *self._scratch, steps, self._known
-        )
+        job = self.links.edges, starts, path, apart, allowance
+        hits, *found = _count(self.links, *job, *self._scratch, steps, self._known)
         return Tally(steps, self._known[:hits], *found)
 
     def table(self, heads: Ints, path: Ints, apart: int, tally: Tally) -> Table:
@@ -67,7 +67,7 @@ class Counter:
         )
 
 
-@compiled
+@Kernel
 def _count(
     edges: Edges,
     starts: Ints,
@@ -110,7 +110,7 @@ def _count(
     return hits, pairs, (forward, backward), sampled, work
 
 
-@compiled
+@inner
 def _add(kinds: tuple[Ints, Ints], entity: int, amount: int, turn: int, totals: Ints) -> int:
     """Add to the total of each step that leaves an entity, or with `turn` of its inverse."""
     starts, steps = kinds

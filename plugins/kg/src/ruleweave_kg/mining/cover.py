@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ruleweave_kg.mining.kernels import Kernel
 from ruleweave_kg.mining.links import NONE, Floats, Ints, Links
 from ruleweave_kg.mining.rule import smoothed
 from ruleweave_kg.mining.table import Table, rows
-from ruleweave_kg.mining.walks import compiled
 
 _DEPTH = 10
 """Rules noted for each fact. The later ones stand in where the first lacks a fact that it needs."""
@@ -26,7 +26,7 @@ class Cover:
         size = int(forward.sum())
         shape = size, int(np.clip(_CELLS // max(size, 1), 2, _DEPTH))
         self._confidences, self._rules = np.zeros(shape, np.float32), np.full(shape, NONE, np.int32)
-        self._tables, self._offered = [rows(0)], 0
+        self._links, self._tables, self._offered = links, [rows(0)], 0
 
     def best(self, edges: Ints) -> Floats:
         """Return the highest confidence so far for the fact of each edge."""
@@ -35,9 +35,8 @@ class Cover:
     def offer(self, table: Table, edges: Ints, which: Ints) -> None:
         """Note that the rule in row `which[i]`, unless that is `NONE`, predicts `edges[i]`."""
         confidences = smoothed(table["support"], table["predictions"]).astype(np.float32)
-        if _insert(
-            self._facts, edges, which, confidences, self._offered, self._confidences, self._rules
-        ):
+        noted = self._offered, self._confidences, self._rules
+        if _insert(self._links, self._facts, edges, which, confidences, *noted):
             self._tables.append(table)
             self._offered += len(table)
 
@@ -54,7 +53,7 @@ class Cover:
         return np.concatenate(self._tables)[order], useful - len(order)
 
 
-@compiled
+@Kernel
 def _insert(
     facts: Ints, edges: Ints, which: Ints, offered: Floats, first: int, best: Floats, rules: Ints
 ) -> bool:

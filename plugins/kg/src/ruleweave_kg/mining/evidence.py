@@ -5,11 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from ruleweave_kg.mining.kernels import Kernel
 from ruleweave_kg.mining.links import NONE, Floats, Ints, Links, Sparse
 from ruleweave_kg.mining.members import members
 from ruleweave_kg.mining.spreading import ALLOWANCE, spread
 from ruleweave_kg.mining.table import Table, flipped
 from ruleweave_kg.mining.walks import Reached, walk
+
+_walk = Kernel(walk)
 
 
 class Evidence:
@@ -53,7 +56,7 @@ class Evidence:
         for rule in np.flatnonzero(forward | backward).tolist():
             row, start = table[rule], head if forward[rule] else tail
             path, apart = row["path"].copy(), int(row["apart"])
-            count, _ = walk(self.links.edges, start, path, apart, reached, ALLOWANCE)
+            count, _ = _walk(self.links, self.links.edges, start, path, apart, reached, ALLOWANCE)
             ends = reached.ends[:count]
             reached.ways[ends[:, 0]] = 0
             goal = tail if row["value"] == NONE else row["end"]

@@ -72,6 +72,12 @@ class Links:
         loops = self.edges.steps[self.sources == self.edges.targets]
         return np.bincount(loops, minlength=self.width) > 0
 
+    @cached_property
+    def walks(self) -> float:
+        """How many walks of three edges there are, which bounds the work of a search."""
+        degrees = np.diff(self.edges.starts).astype(np.float64)
+        return float(degrees[self.sources] @ degrees[self.edges.targets])
+
     def has(self, triples: Ints) -> NDArray[np.bool_]:
         """Tell whether each row of source, step and target is an edge."""
         codes = np.ravel_multi_index(tuple(triples.T), (self.size, self.width, self.size))

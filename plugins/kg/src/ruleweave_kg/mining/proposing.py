@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ruleweave_kg.mining.budget import Budget
+from ruleweave_kg.mining.kernels import Kernel, inner
 from ruleweave_kg.mining.links import LONGEST, NONE, Edges, Floats, Ints, Links
-from ruleweave_kg.mining.walks import compiled, leaving
+from ruleweave_kg.mining.walks import leaving
 
 _WORK = 3e7
 _PATHS = 4e6
@@ -53,12 +54,12 @@ def _joining(
     for facts in filter(len, groups[:relations]):
         ends = np.stack([links.sources[facts], edges.targets[facts]], axis=1)
         longest = 1 if budget.is_over(share=0.6) else length
-        count, whole = _join(edges, joins, ends, longest, work, paths, chances)
+        count, whole = _join(links, edges, joins, ends, longest, work, paths, chances)
         budget.partial |= not whole
         yield paths[:count], chances[:count]
 
 
-@compiled
+@Kernel
 def _join(
     edges: Edges, joins: Edges, ends: Ints, length: int, work: int, paths: Ints, chances: Floats
 ) -> tuple[int, bool]:
@@ -90,7 +91,7 @@ def _join(
     return count, whole
 
 
-@compiled
+@inner
 def _some(edges: Edges, entity: int, most: int, offset: int) -> range:
     """Evenly spaced edges of an entity: all of them, unless it is a hub."""
     first, stop = edges.starts[entity], edges.starts[entity + 1]
@@ -98,7 +99,7 @@ def _some(edges: Edges, entity: int, most: int, offset: int) -> range:
     return range(first + offset % stride, stop, stride)
 
 
-@compiled
+@inner
 def _close(
     edges: Edges,
     joins: Edges,
@@ -115,7 +116,7 @@ def _close(
         if count < len(paths):
             last = np.int64(joins.targets[edge])
             paths[count, 0], paths[count, 1], paths[count, 2] = before[0], before[1], NONE
-            paths[count, (before[0] != NONE) + (before[1] != NONE)] = last
+            paths[count, int(before[0] != NONE) + int(before[1] != NONE)] = last
             chances[count] = chance / len(leaving(edges, start, last))
             count += 1
     return count

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy import sparse
 
+from ruleweave_kg.mining.kernels import Kernel
 from ruleweave_kg.mining.links import Edges, Floats, Ints, Links, Sparse
 from ruleweave_kg.mining.table import Table
-from ruleweave_kg.mining.walks import Reached, compiled, walk
+from ruleweave_kg.mining.walks import Reached, walk
 
 ALLOWANCE = 2_000_000
 """The edges that one rule may read for one query. Only paths through several hubs need more."""
@@ -24,8 +25,8 @@ def spread(links: Links, starts: Ints, spans: Ints, table: Table, weights: Float
     ends, sums = [np.zeros(0, np.int64)], [np.zeros(0)]
     while done < len(jobs):
         room = np.empty(_ROOM + links.size, np.int64), np.empty(_ROOM + links.size)
-        rest = jobs[done:], sizes[done + 1 :]
-        count, used = _spread(links.edges, *rest, paths, apart, weights, reached, totals, *room)
+        rest = links.edges, jobs[done:], sizes[done + 1 :]
+        count, used = _spread(links, *rest, paths, apart, weights, reached, totals, *room)
         ends.append(room[0][:used].copy())
         sums.append(room[1][:used].copy())
         done += count
@@ -33,7 +34,7 @@ def spread(links: Links, starts: Ints, spans: Ints, table: Table, weights: Float
     return sparse.csr_array(cells, (len(jobs), links.size))
 
 
-@compiled
+@Kernel
 def _spread(
     edges: Edges,
     jobs: Ints,

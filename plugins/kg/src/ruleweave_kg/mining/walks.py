@@ -5,10 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ruleweave.jit import jit
+from ruleweave_kg.mining.kernels import inner
 from ruleweave_kg.mining.links import LONGEST, NONE, Edges, Ints
-
-compiled = jit()
 
 PAIRS = tuple(combinations(range(LONGEST + 1), 2))
 """Two places along a path. Bit `i` of `apart` says that `PAIRS[i]` hold different entities."""
@@ -30,7 +28,7 @@ class Reached(NamedTuple):
         return cls(np.zeros((entities, 3), np.int64), np.zeros(entities, np.int64))
 
 
-@compiled
+@inner
 def walk(
     edges: Edges, start: int, path: Ints, apart: int, reached: Reached, allowance: int
 ) -> tuple[int, int]:
@@ -60,7 +58,7 @@ def walk(
     return count, work
 
 
-@compiled
+@inner
 def leaving(edges: Edges, entity: int, step: int) -> range:
     """The edges of one step that leave an entity."""
     stop = edges.starts[entity + 1]
@@ -70,7 +68,7 @@ def leaving(edges: Edges, entity: int, step: int) -> range:
     return range(first, _first(edges, first + 1, stop, step + 1))
 
 
-@compiled
+@inner
 def _first(edges: Edges, low: int, high: int, step: int) -> int:
     while low < high:
         middle = (low + high) >> 1
@@ -78,7 +76,7 @@ def _first(edges: Edges, low: int, high: int, step: int) -> int:
     return low
 
 
-@compiled
+@inner
 def _reach(reached: Reached, count: int, end: int, first: int, second: int) -> int:
     reached.ways[end] += 1
     if reached.ways[end] > 1:
