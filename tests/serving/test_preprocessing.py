@@ -107,6 +107,7 @@ def fitted(make, predict):
     ("make", "predict"),
     [
         (shops, ["town.y", "near.y"]),
+        (shops, ["late", "owns.y"]),
         (anonymous, ["y"]),
         (measured, ["a.y", "b.y"]),
         (wide, ["x39"]),

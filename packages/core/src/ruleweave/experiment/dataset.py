@@ -51,7 +51,8 @@ def prepare(experiment: Experiment, fold: Fold | None = None) -> Dataset:
             raise _unlabelled(graph, target, "For rules alone to teach it, list its `values`.")
     if schema.targets:
         _refuse_idle_splits(graph, schema)
-        schema = fit_encodings(schema, subgraph(graph, past(graph)))
+        shown = without_held_out_edges(graph, schema)
+        schema = fit_encodings(schema, subgraph(shown, past(shown)))
     program = typecheck(experiment.theory, schema, experiment.limits)
     taught = {(c.set, c.column) for rule in program.rules for c in learned_cells(rule.formula)}
     for target in schema.targets:

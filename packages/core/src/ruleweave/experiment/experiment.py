@@ -74,15 +74,23 @@ def load_experiment(document: Document, need_plugins: bool = True) -> Experiment
     theory = parse(rule_sources(options.rules, document), options.limits)
     graph = load_graph(data)
     if options.predict and not named:
-        linked = any(edges.messages for edges in graph.edges.values())
         own = getattr(data.options, "default_model", None) if isinstance(data, Choice) else None
-        model = check.choice(given, MODELS, ("model",), own or ("gcn" if linked else "mlp"))
+        model = check.choice(given, MODELS, ("model",), own or _default_model(graph))
     if options.predict and theory and wanted is None and not learner:
         regularizer = check.choice(None, ("regularizer",), ("rules",), "logic")
     check.finish(need_plugins)
     reader = data if isinstance(data, Choice) else None
     settings = options.predict, options.folds, options.limits, reader, task, model, regularizer
     return Experiment(document.name, graph, theory, *settings, tuple(check.missing))
+
+
+def _default_model(graph: Graph) -> str:
+    """A convolution would average a dated row's own past away among things of other kinds."""
+    linking = [edges for edges in graph.edges.values() if edges.messages]
+    dated = any(rows.time for rows in graph.sets.values())
+    if dated and any(edges.source != edges.target for edges in linking):
+        return "sage"
+    return "gcn" if linking else "mlp"
 
 
 def rule_sources(rules: Any, document: Document) -> Iterator[Source]:

@@ -53,7 +53,8 @@ class ExperimentOptions(Options):
     """The columns to predict. Their blank cells are the unlabelled rows."""
     model: Any = None
     """A layer's, model's or learner's name, or its settings with the name under `name`.
-    By default the reader's own, if any; `gcn` where edges carry messages; and otherwise `mlp`."""
+    By default the reader's own, if any; `gcn` where edges carry messages, or `sage` if they join
+    different node sets under `time`; and otherwise `mlp`."""
     rules: Any = None
     """A list of statements, a block of them, or the path of a rules file."""
     regularizer: Any = None

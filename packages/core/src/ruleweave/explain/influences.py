@@ -97,14 +97,19 @@ def _cell_owners(rows: Rows, encoding: Encoding, owners: Index) -> dict[str, Ind
 def _sources(encoding: Encoding) -> Index:
     """Number the inputs, and return the one behind each encoded column.
 
-    The mark for a blank goes with its number. Each class is an input, and all ids are one.
+    The mark for a blank goes with its number. Each class is an input, and all ids are one. So is
+    all that is recalled through one link.
     """
     parts, start = [], 0
     for scaling in filter(None, (encoding.matrix, encoding.scaling)):
         parts.append(start + np.append(np.arange(scaling.columns), scaling.gaps).astype(np.int64))
         start += scaling.columns
     end = start + sum(map(len, encoding.classes.values()))
-    return np.concatenate([*parts, np.arange(start, end), np.full(len(encoding.ids), end)])
+    parts += [np.arange(start, end), np.full(len(encoding.ids), end)]
+    if history := encoding.history:
+        links = end + 1 + np.arange(len(history.links))
+        parts.append(np.repeat(links, history.scaling.width // len(links)))
+    return np.concatenate(parts)
 
 
 def _name(encoding: Encoding, source: int) -> tuple[str, str | None]:
@@ -112,4 +117,7 @@ def _name(encoding: Encoding, source: int) -> tuple[str, str | None]:
     if source < (matrix := encoding.matrix.columns if encoding.matrix else 0):
         return f"features[{source}]", None
     classes = ((f"{k} = {label}", k) for k, labels in encoding.classes.items() for label in labels)
-    return [*((key, key) for key in encoding.numbers), *classes, ("id", None)][source - matrix]
+    links = encoding.history.links if encoding.history else ()
+    pasts = ((f"earlier rows with this {link.end} of {link.edges}", None) for link in links)
+    own = ((key, key) for key in encoding.numbers)
+    return [*own, *classes, ("id", None), *pasts][source - matrix]

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ruleweave.errors import UserError, listing
+from ruleweave.errors import UserError, counted, listing
 from ruleweave.names import label_key, number_text
 
 Kind = Literal["class", "boolean", "number", "date"]
@@ -34,6 +34,10 @@ class Column:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def __repr__(self) -> str:
+        kind = f"{self.kind}: {listing(self.labels, 4)}" if self.labels else self.kind
+        return f"Column({counted(len(self), 'row')}, {self.blank.sum():,} blank, {kind})"
 
     @property
     def blank(self) -> NDArray[np.bool_]:

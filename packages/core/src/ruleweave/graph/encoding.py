@@ -42,6 +42,26 @@ class Scaling(Record):
         return sum(map(bool, self.scale)) * self.columns // len(self.scale)
 
 
+class Link(Record):
+    """Rows share the node at one `end` of `edges`.
+
+    Each recalls at most `depth` earlier rows of that node, which fade over each of `spans` of time.
+    """
+
+    edges: str
+    end: Literal["source", "target"]
+    spans: tuple[float, ...]
+    depth: int
+
+
+class History(Record):
+    """For each link, summaries of the earlier rows' `inputs`. They all share `scaling`."""
+
+    links: tuple[Link, ...]
+    inputs: "Encoding"
+    scaling: Scaling
+
+
 class Encoding(Record):
     """A set's inputs, in the order of their columns in the matrix.
 
@@ -50,6 +70,7 @@ class Encoding(Record):
         numbers: The columns of numbers, Booleans and dates, which share `scaling`.
         classes: The classes of each other column that get an indicator each.
         ids: For a node set with no other input, the ids that get an indicator each.
+        history: For a dated set with a target, whose rows share nodes.
     """
 
     matrix: Scaling | None = None
@@ -57,6 +78,7 @@ class Encoding(Record):
     scaling: Scaling | None = None
     classes: dict[str, tuple[str, ...]] = {}
     ids: tuple[str, ...] = ()
+    history: History | None = None
 
     @property
     def image(self) -> tuple[int, ...]:
@@ -66,10 +88,15 @@ class Encoding(Record):
     @property
     def gain(self) -> float:
         """What multiplies the whole matrix, so that a row is about 1 long however wide it is."""
-        scaled = sum(each.energy for each in (self.matrix, self.scaling) if each)
+        scaled = sum(each.energy for each in self._scalings)
         return float(max(scaled + len(self.classes) + bool(self.ids), 1) ** -0.5)
 
     @property
     def width(self) -> int:
-        scaled = sum(each.width for each in (self.matrix, self.scaling) if each)
+        scaled = sum(each.width for each in self._scalings)
         return scaled + sum(map(len, self.classes.values())) + len(self.ids)
+
+    @property
+    def _scalings(self) -> list[Scaling]:
+        given = self.matrix, self.scaling, self.history.scaling if self.history else None
+        return [each for each in given if each]

@@ -8,8 +8,11 @@ from scipy import sparse
 
 from ruleweave.errors import UserError, listing
 from ruleweave.graph.column import Column, Kind
-from ruleweave.graph.encoding import Encoding, Scaling
+from ruleweave.graph.copies import copies, references
+from ruleweave.graph.encoding import Encoding, History, Scaling
 from ruleweave.graph.graph import EdgeSet, Graph, Matrix, NodeSet
+from ruleweave.graph.hiding import answers
+from ruleweave.graph.history import fit_links, summaries
 from ruleweave.graph.mapping import release, spans, stacked
 from ruleweave.graph.roles import check_roles
 from ruleweave.graph.scaling import fit_scaling, image_shape, scaled
@@ -17,6 +20,8 @@ from ruleweave.graph.schema import Schema
 from ruleweave.names import name_key
 
 _DENSEST_SPARSE = 0.1
+_FEW = 32
+"""Up to so many numbers or classes are recalled from earlier rows, and ids serve as classes."""
 
 
 def fit_encodings(schema: Schema, graph: Graph) -> Schema:
@@ -29,6 +34,8 @@ def fit_encodings(schema: Schema, graph: Graph) -> Schema:
         if not schema.reads(name) or sets[name].pool:
             continue
         encoding = _fit(rows, _inputs(graph, name, schema))
+        if rows.time and any(target.set == name for target in schema.targets):
+            encoding = _with_history(graph, name, encoding)
         if not encoding.width and isinstance(rows, NodeSet) and not collection:
             if linked:
                 encoding = Encoding(ids=tuple(rows.ids))
@@ -79,16 +86,17 @@ def _without_idle_nodes(schema: Schema) -> Schema:
 
 
 def _inputs(graph: Graph, name: str, schema: Schema) -> dict[str, Column]:
-    rows = graph.sets[name]
-    targets = (target.name for target in schema.targets if target.set == name)
-    secret = set(map(name_key, (*targets, *rows.train_only)))
+    rows, secret = graph.sets[name], answers(graph, schema, name)
+    repeated = {name_key(each.key): each.nodes for each in copies(graph) if each.edges == name}
+    secret |= {key for key, nodes in repeated.items() if key in answers(graph, schema, nodes)}
     if leaks := [key for key in rows.inputs or () if name_key(key) in secret]:
         raise UserError(
             f"`features` of {name!r} lists {listing(leaks)}, which is a target or `train_only`. "
             "Remove it there: a model would copy the answer."
         )
-    roles = {name_key(key) for key in (rows.time, getattr(rows, "weight", None)) if key}
-    plain = (key for key in rows.columns if name_key(key) not in roles)
+    ids = (key for key, other in references(graph, name) if len(graph.nodes[other]) > _FEW)
+    roles = {name_key(key) for key in (rows.time, getattr(rows, "weight", None), *ids) if key}
+    plain = (key for key in rows.columns if name_key(key) not in {*roles, *repeated})
     default = () if rows.features is not None else plain
     keys = default if rows.inputs is None else rows.inputs
     chosen = sorted((key for key in keys if name_key(key) not in secret), key=name_key)
@@ -119,6 +127,19 @@ def _fit(rows: NodeSet | EdgeSet, inputs: dict[str, Column]) -> Encoding:
     )
 
 
+def _with_history(graph: Graph, name: str, encoding: Encoding) -> Encoding:
+    """Recall the numbers and each column of classes, unless they are too many to repeat."""
+    if encoding.image or not (links := (*fit_links(graph, name),)):
+        return encoding
+    classes = {key: own for key, own in encoding.classes.items() if len(own) <= _FEW}
+    inputs = Encoding(classes=classes)
+    if len(encoding.numbers) <= _FEW:
+        inputs = Encoding(classes=classes, numbers=encoding.numbers, scaling=encoding.scaling)
+    scaling = fit_scaling(summaries(graph, name, links, _matrix(graph, name, inputs)), True)
+    history = History(links=links, inputs=inputs, scaling=scaling)
+    return encoding.model_copy(update={"history": history})
+
+
 def _matrix(graph: Graph, name: str, encoding: Encoding) -> Matrix:
     rows, blocks = graph.sets[name], []
     if not encoding.width:
@@ -137,6 +158,9 @@ def _matrix(graph: Graph, name: str, encoding: Encoding) -> Matrix:
         places = {known: place for place, known in enumerate(encoding.ids)}
         codes = np.array([places.get(each, np.nan) for each in rows.ids])
         marks.append(_indicators(codes, len(places)))
+    if history := encoding.history:
+        block = summaries(graph, name, history.links, _matrix(graph, name, history.inputs))
+        marks.append(scaled(block, history.scaling))
     matrix = _joined(blocks, marks, (len(rows), encoding.width), encoding.gain)
     release(rows.features)
     return matrix

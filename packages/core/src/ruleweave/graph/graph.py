@@ -10,7 +10,8 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ruleweave.errors import UserError, suggest
+from ruleweave.display import shown_as
+from ruleweave.errors import UserError, counted, listing, suggest
 from ruleweave.graph.column import Column, frozen
 from ruleweave.names import find_name
 
@@ -27,7 +28,7 @@ class Split(IntEnum):
     TEST = 3
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Rows:
     """What node sets and edge sets share.
 
@@ -50,6 +51,10 @@ class Rows:
 
     def __len__(self) -> int:
         raise NotImplementedError
+
+    def __repr__(self) -> str:
+        columns = listing(self.columns) or "none"
+        return f"{type(self).__name__}({counted(len(self), 'row')}, columns: {columns})"
 
     def take(self, rows: NDArray[np.int64], **own: Any) -> Self:
         """Return these rows, with `own` for the fields of a node set or an edge set."""
@@ -74,7 +79,7 @@ class Rows:
                 raise UserError(f"{part} has {size:,} rows, but its set has {len(self):,}.")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class NodeSet(Rows):
     """Entities of one type. `ids` are the user's own, as text.
 
@@ -106,7 +111,7 @@ class NodeSet(Rows):
         return {name: row for row, name in enumerate(self.ids)}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class EdgeSet(Rows):
     """Directed pairs of rows of the node sets `source` and `target`.
 
@@ -195,6 +200,8 @@ class Graph:
     def __repr__(self) -> str:
         sizes = ", ".join(f"{name}: {len(rows):,}" for name, rows in self.sets.items())
         return f"Graph({sizes})"
+
+    _repr_html_ = shown_as("graph")
 
     @cached_property
     def sets(self) -> Mapping[str, NodeSet | EdgeSet]:

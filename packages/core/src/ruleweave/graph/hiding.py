@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ruleweave.graph.copies import copies
 from ruleweave.graph.graph import EdgeSet, Graph, Split
 from ruleweave.graph.labels import labels_of
 from ruleweave.graph.roles import times
@@ -41,9 +42,23 @@ def past(graph: Graph) -> dict[str, NDArray[np.bool_]]:
     return {name: moments <= max(ends) for name, moments in dated.items() if ends}
 
 
+def answers(graph: Graph, schema: Schema, name: str) -> set[str]:
+    """Return the `name_key` of each target and `train_only` column of a set."""
+    targets = (target.name for target in schema.targets if target.set == name)
+    return set(map(name_key, (*targets, *graph.sets[name].train_only)))
+
+
 def for_training(graph: Graph, schema: Schema) -> Graph:
-    """Blank the targets and `train_only` columns outside training rows, and forget the split."""
+    """Blank the targets and `train_only` columns outside training rows, and forget the split.
+
+    Their copies on edges are blanked with them.
+    """
     full = graph
+    for copy in copies(full):
+        if name_key(copy.original) in answers(full, schema, copy.nodes):
+            known = _training_rows(full, copy.nodes)[copy.ends]
+            column = graph.column(copy.edges, copy.key).only(known)
+            graph = graph.with_column(copy.edges, copy.key, column)
     for name, rows in full.sets.items():
         late, predicted = set(map(name_key, rows.train_only)), {t.set for t in schema.targets}
         if rows.split is None and not late and name not in predicted:

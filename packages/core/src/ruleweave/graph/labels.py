@@ -7,6 +7,7 @@ import numpy as np
 
 from ruleweave.errors import UserError, listing, suggest
 from ruleweave.graph.column import Column, Kind
+from ruleweave.graph.copies import copies
 from ruleweave.graph.graph import Graph, Split
 from ruleweave.graph.schema import Target
 from ruleweave.graph.targets import TargetOptions
@@ -89,6 +90,9 @@ def _locate(graph: Graph, options: TargetOptions) -> tuple[str, str, str | None]
         ([prefix], rest) if rest and prefix in graph.sets else ([*graph.sets], options.name)
     )
     found = {rows: key for rows in sets if (key := find_name(name, graph.sets[rows].columns))}
+    if len(found) > 1:
+        repeats = {(each.edges, each.key) for each in copies(graph)}
+        found = {rows: key for rows, key in found.items() if (rows, key) not in repeats}
     if len(found) > 1:
         choices = listing(f"{rows}.{name}" for rows in found)
         raise UserError(f"predict: several sets have a column {name!r}. Write one of {choices}.")

@@ -48,6 +48,14 @@ def times(graph: Graph, name: str) -> NDArray[np.float64]:
     return _numbers(graph, name, graph.sets[name].time, "time", -np.inf)
 
 
+def moments(graph: Graph, name: str) -> NDArray[np.float64]:
+    """Return the time of each row, or −∞. An edge is no earlier than its ends."""
+    if (edges := graph.edges.get(name)) is None:
+        return times(graph, name)
+    ends = times(graph, edges.source)[edges.senders], times(graph, edges.target)[edges.receivers]
+    return np.maximum(times(graph, name), np.maximum(*ends))
+
+
 def check_roles(graph: Graph, name: str) -> None:
     """Refuse a set whose times or weights are blank, or are not numbers of a usable size."""
     times(graph, name)

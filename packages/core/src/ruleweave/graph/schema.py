@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
+from ruleweave.errors import listing
 from ruleweave.graph.column import Column, Kind
 from ruleweave.graph.encoding import Encoding, Record
 from ruleweave.graph.graph import EdgeSet, Graph
@@ -82,7 +83,11 @@ class Schema(Record):
 
     sets: dict[str, SetSchema]
     targets: tuple[Target, ...] = ()
-    fitted: dict[str, Any] = Field(default_factory=dict, repr=False)
+    fitted: dict[str, Any] = Field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        targets = listing(target.key for target in self.targets) or "none"
+        return f"Schema(sets: {listing(self.sets)}; targets: {targets})"
 
     @classmethod
     def of(cls, graph: Graph, predict: Iterable[str | TargetOptions] = ()) -> "Schema":
@@ -99,9 +104,9 @@ class Schema(Record):
                     columns[target.name] = ColumnType(kind=target.kind, labels=target.labels)
             ends = (rows.source, rows.target) if isinstance(rows, EdgeSet) else None
             roles = {role: getattr(rows, role) for role in _ROLES if hasattr(rows, role)}
-            listing = tuple(getattr(rows, "listing", ()))
+            roles["listing"] = tuple(getattr(rows, "listing", ()))
             roles["symmetric"] = getattr(rows, "listed", None) is not None
-            sets[name] = SetSchema(columns=columns, ends=ends, listing=listing, **roles)
+            sets[name] = SetSchema(columns=columns, ends=ends, **roles)
         return cls(sets=sets, targets=targets, fitted=dict(graph.fitted))
 
     def target(self, rows: str | None, column: str | None) -> Target | None:

@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.predictions import Predictions
+from ruleweave.graph.roles import moments
 from ruleweave.graph.schema import Target
 from ruleweave.logic.bindings import Index
 from ruleweave.logic.evaluate import DIVISIONS
@@ -20,7 +21,6 @@ from ruleweave.repair.gates import FIRST
 from ruleweave.repair.groundings import Grounded
 from ruleweave.repair.reading import target_of
 from ruleweave.repair.tables import tabulate
-from ruleweave.repair.timing import moments
 
 _LEAST_CHANCE = 1e-45
 

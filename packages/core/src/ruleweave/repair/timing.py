@@ -5,21 +5,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ruleweave.graph.graph import Graph
-from ruleweave.graph.roles import times
+from ruleweave.graph.roles import moments
 from ruleweave.logic import syntax as s
 from ruleweave.logic.bindings import Bindings
 from ruleweave.logic.typed import Cell, Edge, Entity, Ranging, Related
 from ruleweave.repair.groundings import Grounded, case_error
 from ruleweave.repair.reading import highest
-
-
-def moments(graph: Graph, name: str) -> NDArray[np.float64]:
-    """Return the time of each row, or −∞. An edge is no earlier than its ends."""
-    if (edges := graph.edges.get(name)) is None:
-        return times(graph, name)
-    ends = times(graph, edges.source)[edges.senders], times(graph, edges.target)[edges.receivers]
-    return np.maximum(times(graph, name), np.maximum(*ends))
 
 
 def refuse_hindsight(grounded: Grounded) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import tensorflow as tf
 
-from ruleweave.graph.encoding import Scaling
+from ruleweave.graph.encoding import Encoding, Scaling
 from ruleweave_keras.exporting.cells import Table
 from ruleweave_keras.tensors import Tensor
 
@@ -32,11 +32,11 @@ Blocks = list[Any]
 """Blocks of columns side by side, each a matrix or `Entries`. The first is a matrix."""
 
 
-def encoded(table: Table) -> Blocks:
-    """Return the float32 features of a set, as `encode` gives them."""
-    encoding, blocks = table.schema.encoding, []
+def encoded(table: Table, encoding: Encoding | None = None) -> Blocks:
+    """Return the float32 features of a set, as `encode` gives them, but for its history."""
+    encoding, blocks = encoding or table.schema.encoding, []
     if encoding.scaling:
-        blocks.append(_standard(table.block(encoding.numbers), encoding.scaling))
+        blocks.append(standard(table.block(encoding.numbers), encoding.scaling))
     for key, labels in encoding.classes.items():
         blocks.append(_indicators(table.classes(key, labels), len(labels)))
     if encoding.ids:
@@ -92,7 +92,8 @@ def _indicators(places: Tensor, width: int) -> Entries:
     return Entries(rows, tf.gather(places, rows), tf.ones_like(rows, tf.float32), width)
 
 
-def _standard(cells: Tensor, scaling: Scaling) -> Tensor:
+def standard(cells: Tensor, scaling: Scaling) -> Tensor:
+    """Scale float64 cells, and mark their blanks."""
     blank = tf.math.is_nan(cells)
     values = tf.cast((cells - np.array(scaling.center)) * np.array(scaling.scale), tf.float32)
     gaps = tf.gather(tf.cast(blank, tf.float32), np.array(scaling.gaps, np.int32), axis=1)
@@ -108,7 +109,7 @@ def _matrix(table: Table, scaling: Scaling) -> Any:
     if scaling.method == "counts":
         return _unit_rows(Entries.of(given), table.count)
     if scaling.method == "standard":
-        return _standard(tf.cast(given, tf.float64), scaling)
+        return standard(tf.cast(given, tf.float64), scaling)
     pixels = (tf.reshape(given, (-1, len(scaling.scale))) - scaling.center) * scaling.scale
     return tf.reshape(pixels, (-1, scaling.columns))
 

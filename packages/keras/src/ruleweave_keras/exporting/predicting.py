@@ -55,12 +55,13 @@ def export(
 
 def inputs_of(tables: Tables, schema: Schema) -> dict[str, Any]:
     """Return what `Predictor.inputs_of` does, but for the graph's `negative`."""
-    blocks = [encoded(tables[name]) for name in node_sets(schema)]
+    own = {name: encoded(tables[name]) for name in node_sets(schema)}
+    structure = Structure(tables, schema)
+    blocks = [each + structure.history(tables[name]) for name, each in own.items()]
     if any(_is_thin(schema.sets[name].encoding) for name in node_sets(schema)):
         features = sparse_diagonal(blocks) | {k: tf.constant(v) for k, v in NO_TILES.items()}
     else:
         features = dense_diagonal(blocks)
-    structure = Structure(tables, schema)
     subjects = [structure.subject(target.set) for target in schema.targets]
     return {"features": features, "graph": structure.tensors(), "subjects": subjects}
 

@@ -9,7 +9,8 @@ import tensorflow as tf
 from ruleweave import Schema
 from ruleweave_keras import tiles
 from ruleweave_keras.exporting.cells import Table, Tables
-from ruleweave_keras.exporting.features import dense_diagonal, encoded
+from ruleweave_keras.exporting.features import Blocks, dense_diagonal, encoded, standard
+from ruleweave_keras.exporting.history import recalled
 from ruleweave_keras.tensors import Tensor
 
 _HEAVIEST = 1e30
@@ -88,19 +89,38 @@ class Structure:
             return {"nodes": nodes}
         return {"nodes": nodes, "wholes": tf.searchsorted(self.whole_nodes, nodes)}
 
-    def _links(self, table: Table) -> Links:
+    def history(self, table: Table) -> Blocks:
+        """Return the block that ends a set's features, if its rows recall earlier ones."""
+        if not (history := table.schema.encoding.history):
+            return []
+        inputs, parts = dense_diagonal([encoded(table, history.inputs)]), []
+        for link in history.links:
+            ends = self._ends(edges := self.tables[link.edges])
+            when = tf.maximum(_times(edges), tf.reduce_max(tf.gather(self.times, ends), axis=0))
+            nodes, others = ends if link.end == "source" else ends[::-1]
+            rows, own = tf.range(edges.count), when
+            if edges is not table:
+                rows, own = tf.searchsorted(self.places[table.name], others), _times(table)
+            parts.append(recalled(link, nodes, rows, when, own, inputs))
+        block = tf.cast(tf.concat(parts, axis=1), tf.float64)
+        return [standard(block, history.scaling) * table.schema.encoding.gain]
+
+    def _ends(self, table: Table) -> list[Tensor]:
         ends = []
         for part, nodes in zip(("senders", "receivers"), table.schema.ends or (), strict=True):
             rows = table.rows(part, "int64", f"rows of {nodes!r}, from 0")
             inside = (rows >= 0) & (rows < tf.cast(self.tables[nodes].count, tf.int64))
             rows = table.checked(rows, inside, f"one of the {part} is no row of {nodes!r}")
             ends.append(tf.gather(self.places[nodes], rows))
-        weights = tf.ones(table.count)
+        return ends
+
+    def _links(self, table: Table) -> Links:
+        ends, weights = self._ends(table), tf.ones(table.count)
         if key := table.schema.weight:
             given = table.numbers(key, "number")
             fine = tf.abs(given) <= _HEAVIEST
             weights = table.checked(given, fine, f"the weight {key!r} is blank or too large")
-        features = dense_diagonal([encoded(table)])
+        features = dense_diagonal([encoded(table) + self.history(table)])
         return Links(ends[0], ends[1], features, tf.cast(weights, tf.float32), _times(table))
 
     def _flows(self) -> Iterator[Links]:

@@ -1,0 +1,57 @@
+"""Columns that say again what the graph says elsewhere, as when one file serves as two tables."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ruleweave.graph.column import Column
+from ruleweave.graph.graph import Graph
+from ruleweave.names import find_name
+
+_COMPARED = 100
+
+
+class Copy(NamedTuple):
+    """The column `key` of `edges`, which repeats the column `original` of `nodes` at `ends`."""
+
+    edges: str
+    key: str
+    nodes: str
+    original: str
+    ends: NDArray[np.int64]
+
+
+def copies(graph: Graph) -> Iterator[Copy]:
+    """Yield each edge column that has the name of an end's column, and its rows or its cells."""
+    for name, edges in graph.edges.items():
+        listed = np.arange(len(edges))[: edges.listed] if edges.columns else np.zeros(0, np.int64)
+        for end, ends in ((edges.source, edges.senders), (edges.target, edges.receivers)):
+            nodes = graph.nodes[end]
+            row_for_row = len(listed) == len(nodes) and np.array_equal(ends[listed], listed)
+            for key, column in edges.columns.items():
+                if (own := find_name(key, nodes.columns)) and (
+                    row_for_row or _same(column.take(listed), nodes.columns[own].take(ends[listed]))
+                ):
+                    yield Copy(name, key, end, own, ends)
+
+
+def references(graph: Graph, name: str) -> Iterator[tuple[str, str]]:
+    """Yield each column of a node set that holds the ids which its edges lead to, and their set."""
+    for edges in graph.edges.values():
+        ends = (
+            (edges.source, edges.senders[:_COMPARED]),
+            (edges.target, edges.receivers[:_COMPARED]),
+        )
+        for (own, rows), (other, others) in (ends, ends[::-1]):
+            if own == name != other and len(rows):
+                for key, column in graph.nodes[name].columns.items():
+                    if np.array_equal(column.take(rows).spelled(), graph.nodes[other].ids[others]):
+                        yield key, other
+
+
+def _same(one: Column, other: Column) -> bool:
+    if (one.kind, one.labels) == (other.kind, other.labels):
+        return np.array_equal(one.values, other.values, equal_nan=True)
+    return np.array_equal(one.blank, other.blank) and np.array_equal(one.spelled(), other.spelled())

@@ -1,0 +1,92 @@
+"""What a dated row recalls of earlier ones, and columns that one file gives to two tables."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ruleweave as rw
+from ruleweave.graph.encoding import Link
+from ruleweave.graph.features import encode, fit_encodings
+from ruleweave.graph.hiding import for_training
+from ruleweave.graph.history import summaries
+
+
+def payments(size=60):
+    random = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "id": np.arange(size),
+            "day": random.integers(0, 20, size),
+            "card": random.integers(0, 4, size),
+            "shop": random.integers(0, 3, size),
+            "amount": random.random(size),
+            "fraud": random.random(size) < 0.3,
+        }
+    )
+
+
+def graph_of(table, form="nodes", **link):
+    nodes = {"card": pd.DataFrame({"age": range(4)}), "shop": pd.DataFrame({"size": range(3)})}
+    if form == "edges":
+        ends = {"source": "card", "target": "shop", "from": "card", "to": "shop"}
+        edges = {"pay": {"path": table.drop(columns="id"), "time": "day", **ends}}
+        return rw.read({"nodes": nodes, "edges": edges})
+    nodes["pay"] = {"path": table, "id": "id", "time": "day"}
+    link = {"path": table, "source": "id", "target": "card", "from": "pay", "to": "card", **link}
+    return rw.read({"nodes": nodes, "edges": {"with": link}})
+
+
+def fitted(graph):
+    return fit_encodings(rw.Schema.of(graph, ["fraud"]), graph)
+
+
+@pytest.mark.parametrize(
+    ("form", "edges", "end"), [("nodes", "with", "target"), ("edges", "pay", "source")]
+)
+def test_a_row_recalls_the_last_strictly_earlier_rows_of_its_node(form, edges, end):
+    table, link = payments(), Link(edges=edges, end=end, spans=(1, 10), depth=5)
+    found = summaries(graph_of(table, form), "pay", [link], table[["amount"]].to_numpy())
+    for row in table.itertuples():
+        earlier = table[(table["card"] == row.card) & (table["day"] < row.day)]
+        earlier, expected = earlier.sort_values("day", kind="stable").tail(5), []
+        for span in link.spans:
+            w = np.exp((earlier["day"] - row.day) / span)
+            expected += [np.log1p(w.sum()), (w * earlier["amount"]).sum() / (1 + w.sum())]
+        np.testing.assert_allclose(found[row.Index], expected, rtol=1e-5, atol=1e-7)
+
+
+def test_a_link_that_is_made_later_counts_from_then():
+    table = pd.DataFrame({"id": range(4), "day": range(4), "card": 0, "made": [0, 2.5, 2, 3]})
+    link = Link(edges="with", end="target", spans=(1e9,), depth=5)
+    found = summaries(graph_of(table, time="made"), "pay", [link], np.zeros((4, 0)))
+    np.testing.assert_allclose(np.expm1(found[:, 0]), [0, 0, 1, 3], atol=1e-5)
+
+
+@pytest.mark.parametrize("form", ["nodes", "edges"])
+def test_features_follow_from_earlier_rows_and_from_no_label(form):
+    table = payments()
+    schema = rw.Schema.model_validate_json(fitted(graph_of(table, form)).model_dump_json())
+    changed = table.assign(fraud=~table["fraud"], amount=table["amount"] + (table["day"] == 10))
+    first, second = (encode(graph_of(t, form), schema).sets["pay"] for t in (table, changed))
+    moved = (first.features != second.features).any(axis=1)
+    assert not moved[table["day"] < 10].any()
+    assert moved[table["day"] > 10].mean() > 0.5
+
+
+@pytest.mark.parametrize("link", [{"messages": False}, {"reverse": False}])
+def test_nothing_is_recalled_where_no_message_could_come_back(link):
+    assert fitted(graph_of(payments())).sets["pay"].encoding.history
+    assert not fitted(graph_of(payments(), **link)).sets["pay"].encoding.history
+
+
+@pytest.mark.parametrize("rows", [slice(None), slice(50, 5, -1)])
+def test_a_target_that_an_edge_table_repeats_is_no_feature_and_is_hidden_too(rows):
+    table = payments()
+    graph = graph_of(table, path=table[rows].assign(fee=range(60)[rows]))
+    graph = graph.update("pay", split=np.where(table["day"] < 10, rw.Split.TRAIN, rw.Split.TEST))
+    schema = fitted(graph)
+    assert [*schema.sets["with"].encoding.numbers] == ["fee"]
+    hidden = for_training(graph, schema).column("with", "fraud").blank
+    assert hidden.tolist() == (table["day"][rows] >= 10).tolist()
+    with pytest.raises(rw.UserError, match="would copy the answer"):
+        fitted(graph_of(table, features=["fraud"]))
