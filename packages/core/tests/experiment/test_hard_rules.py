@@ -97,6 +97,17 @@ def test_predict_refuses_data_that_conflicts_or_lacks_what_a_hard_rule_reads(sta
         run.predict(pd.DataFrame({"id": ["z"], "ill_1": [0.5]}))
 
 
+def test_a_hard_rule_about_the_data_is_checked_on_held_out_edges_too(stated):
+    def settings(rule):
+        found = people([0.9, 0.2], ["ab", "ba"], f"linked [hard]: {rule}", {"split": "part"})
+        found["data"]["edges"]["link"]["path"]["part"] = ["train", "test"]
+        return found
+
+    stated(settings("person(X) -> exists Y: link(X, Y)."))
+    with pytest.raises(rw.UserError, match="the data breaks the hard rule 'linked'"):
+        stated(settings("link(X, Y) -> ~link(Y, X)."))
+
+
 def prices(rules):
     table = pd.DataFrame({"price_0": [-1.5, 0.3, 7, 7], "cap": [5, 0.1, 6.123456789, None]})
     data = {"nodes": {"row": table.assign(price=[1.5, 2.5, None, None], ill=[0, 1, 0, 1], ill_1=1)}}

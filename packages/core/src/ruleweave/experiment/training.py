@@ -45,7 +45,7 @@ def job_of(experiment: Experiment, dataset: Dataset) -> Job:
     """Return what the task may see of a dataset."""
     graph = encode(dataset.visible(), dataset.schema)
     check_rules(dataset.program, graph)
-    check_data(dataset.program, graph, experiment.limits)
+    check_data(dataset.program, dataset.graph, experiment.limits)
     check_satisfiable(dataset.program, graph, experiment.limits)
     program = replace(dataset.program, schema=lean_schema(dataset.schema, experiment.theory))
 
