@@ -11,10 +11,12 @@ from ruleweave.experiment.document import Document
 from ruleweave.experiment.validation import Choice, Validator
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.schema import Schema
-from ruleweave.io.options import NodeTable
+from ruleweave.io.options import CellOptions, NodeTable, Trained
 from ruleweave.names import name_key
 from ruleweave.options import Options
 from ruleweave.plugins import installed
+
+_SPELLING = ("decimal", "dates")
 
 
 def read(data: str | PathLike[str] | Mapping[str, Any]) -> Graph:
@@ -42,7 +44,7 @@ def load_graph(data: Choice | Graph, fitted: Mapping[str, Any] | None = None) ->
 
 
 def read_new(data: Any, schema: Schema, trained_on: Mapping[str, Any] | None) -> Graph:
-    """Read data to predict on, with the run's symmetric sets and its markers of a blank.
+    """Read data to predict on, with the run's symmetric sets and its ways of spelling cells.
 
     A lone table is read as the table of the run's `data:` block was.
     """
@@ -78,27 +80,40 @@ def _new_document(data: Any, schema: Schema, trained_on: Mapping[str, Any]) -> D
     block = document.values["data"]
     if isinstance(block, Mapping) and block.get("format", "tables") == "tables":
         kinds = [kind for kind in ("nodes", "edges") if isinstance(block.get(kind), Mapping)]
-        missing = {} if "missing" in block else markers(trained_on)
+        habits = _habits(trained_on, "missing" not in block)
         tables = {
-            k: {n: _for_prediction(table, schema, missing.get(n)) for n, table in block[k].items()}
+            k: {n: _for_prediction(t, schema, habits.get(n, {}), n) for n, t in block[k].items()}
             for k in kinds
         }
         block = {**block, **tables}
-    elif _is_one_table(block):
+    elif _takes(block, NodeTable):
         same = block["format"] == trained_on.get("format")
-        block = _for_prediction(block, schema, trained_on["missing"] if same else None)
+        kept = {key: trained_on.get(key) for key in ("missing", *_SPELLING) if same}
+        block = _for_prediction(block, schema, kept, *schema.sets)
+    elif _takes(block, CellOptions):
+        block = {**block, "trained": _trained(schema, *schema.sets)}
     return replace(document, values={"data": block})
 
 
-def _is_one_table(block: Any) -> bool:
-    """Tell whether a `data:` block names a reader that makes its whole graph of one table."""
+def _habits(block: Mapping[str, Any], with_markers: bool) -> dict[str, dict[str, Any]]:
+    """Return how each table of a run's own `data:` block spelt its cells."""
+    found = {}
+    for name, missing in markers(block).items():
+        table = {**block["nodes"], **block["edges"]}[name]
+        found[name] = {key: table.get(key) for key in _SPELLING}
+        found[name]["missing"] = missing if with_markers else []
+    return found
+
+
+def _takes(block: Any, options: type[Options]) -> bool:
+    """Tell whether the reader of a `data:` block has these options."""
     if not (isinstance(block, Mapping) and isinstance(name := block.get("format"), str)):
         return False
-    return issubclass(installed().find(name, "reader").options, NodeTable)
+    return issubclass(installed().find(name, "reader").options, options)
 
 
 def _lone(table: Any, schema: Schema, trained_on: Mapping[str, Any]) -> Mapping[str, Any]:
-    if _is_one_table(trained_on):
+    if _takes(trained_on, NodeTable):
         if not isinstance(trained_on.get("features"), str):
             return {**trained_on, "path": table, "types": {}}
         raise _not_one_table("a features file")
@@ -116,15 +131,13 @@ def _not_one_table(parts: str) -> UserError:
     )
 
 
-def _for_prediction(table: Any, schema: Schema, missing: list[str] | None) -> Any:
+def _for_prediction(table: Any, schema: Schema, habits: Mapping[str, Any], *names: str) -> Any:
     """Drop the settings that name columns which only training needs; the schema knows the rest."""
-    if missing and not isinstance(table, Options):
-        table = {"missing": missing, **(table if isinstance(table, Mapping) else {"path": table})}
-    if (coded := _with_class_na(schema)) and not isinstance(table, Options):
-        table = {**(table if isinstance(table, Mapping) else {"path": table}), "keep_na": coded}
-    if not isinstance(table, Mapping):
+    if isinstance(table, Options):
         return table
-    idle = {"split", "train_only"}
+    table = table if isinstance(table, Mapping) else {"path": table}
+    table = {**habits, **table, "trained": _trained(schema, *names)}
+    idle = {"split", "train_only", "keep_na"}
     if isinstance(table.get("features"), list | tuple):
         idle.add("features")
     kept = {key: value for key, value in table.items() if key not in idle}
@@ -134,12 +147,14 @@ def _for_prediction(table: Any, schema: Schema, missing: list[str] | None) -> An
     return kept
 
 
-def _with_class_na(schema: Schema) -> list[str]:
-    """Return the columns in which NA was a class. A few new rows could not show that it is."""
-    found = []
-    for rows in schema.sets.values():
-        classes = {name: each.labels for name, each in rows.columns.items()} | rows.encoding.classes
-        found += [name for name, labels in classes.items() if "NA" in labels]
+def _trained(schema: Schema, *names: str) -> dict[str, Trained]:
+    """Return how the columns of some sets were read. A few new rows could not show it."""
+    found = {}
+    for name, rows in ((name, schema.sets[name]) for name in names if name in schema.sets):
+        own = {key: Trained(kind, False) for key, kind in rows.encoding.numbers.items()}
+        own |= {key: Trained("class", "NA" in each) for key, each in rows.encoding.classes.items()}
+        own |= {key: Trained(each.kind, "NA" in each.labels) for key, each in rows.columns.items()}
+        found |= {key: each for key, each in own.items() if not schema.target(name, key)}
     return found
 
 
