@@ -25,6 +25,16 @@ def test_labels_refute_a_false_rule_and_leave_a_true_one_its_weight():
     assert found["same"].labelled.chance == pytest.approx(19 / 39, abs=0.05)
 
 
+def test_a_rule_whose_groundings_favour_a_rare_class_is_held_to_their_share_of_it():
+    # Among the first 400, 3 in 4 rare rows lead to another, against 1 in 5 by chance. Shuffled
+    # over all 4,000 rows, the rare class would hardly be there to break the rule.
+    labels = (["rare"] * 4 + ["usual"] * 16) * 20 + ["usual"] * 3600
+    rule = "x(X) < 400 & next(X, Y) & y(X, rare) -> y(Y, rare)"
+    found = weigh(f"r: {rule}", labels)["r"]
+    assert (found.weight, found.labelled.satisfaction) == (1, 0.95)
+    assert found.labelled.chance == pytest.approx(1 - 0.2 * 0.8, abs=0.02)
+
+
 def test_one_counterexample_refutes_nothing():
     assert weigh(f"r: {SAME}", ["a", "b", None, None])["r"].weight == 1
 

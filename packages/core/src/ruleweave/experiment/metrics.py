@@ -34,6 +34,13 @@ class Labelled:
     main: str
     commonest: int
 
+    @property
+    def evidence(self) -> int:
+        """The rows that tell models apart. One rare positive scores well or badly by luck."""
+        if self.target.kind == "number":
+            return len(self.rows)
+        return max(int((self.truth != self.commonest).sum()), 1)
+
     def answers(self, predictions: Predictions) -> NDArray[Any]:
         """Return the predicted class or number of each row."""
         return decide(self.target, predictions).values[self.rows].astype(self.truth.dtype)
@@ -116,7 +123,8 @@ class Validator:
 
     def __call__(self, predictions: Predictions) -> Score:
         scores = [each.score(predictions) for each in self._targets]
-        return Score(*np.mean(scores, axis=0).tolist())
+        weights = [each.evidence for each in self._targets]
+        return Score(*np.average(scores, axis=0, weights=weights).tolist())
 
     @property
     def rows(self) -> dict[str, NDArray[np.int64]]:

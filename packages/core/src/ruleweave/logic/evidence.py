@@ -1,5 +1,6 @@
 """Weighing soft rules against the training labels, so that a false one does no harm."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from scipy.special import betainc, logit
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.predictions import Predictions, with_predictions
 from ruleweave.limits import Limits
-from ruleweave.logic.bindings import distinct_rows
+from ruleweave.logic.bindings import Bindings, Index, distinct_rows
 from ruleweave.logic.fixpoint import derive
 from ruleweave.logic.joins import holds, holds_or_sample, join_or_sample
 from ruleweave.logic.normal import rule_scope
@@ -110,17 +111,37 @@ def _agreement(rule: Rule, world: World) -> Agreement:
         return Agreement(0, 1.0, 1.0)
     sample = table.take(np.sort(random.permutation(known)[:_SAMPLE]))
     shuffles = range(min(_SHUFFLES, max(_SAMPLE // len(known), 1)))
-    chance = [holds(scope.body, _shuffled(world, random), sample) == 1 for _ in shuffles]
+    chance = np.mean([holds(scope.body, _shuffled(world, random), sample) == 1 for _ in shuffles])
+    if links_rows(rule) and truth[known].mean() < chance:
+        # Frauds come in bursts, so a rule about bursts meets far more than their share of them.
+        read = _rows_read(rule, world, sample)
+        drawn = [holds(scope.body, _shuffled(world, random, read), sample) == 1 for _ in shuffles]
+        chance = min(chance, np.mean(drawn))
     nodes = np.sort([table.values[variable][known] for variable in scope.variables], axis=0)
     distinct = len(distinct_rows([*nodes], len(known))[0])
-    return Agreement(len(known), float(truth[known].mean()), float(np.mean(chance)), distinct)
+    return Agreement(len(known), float(truth[known].mean()), float(chance), distinct)
 
 
-def _shuffled(world: World, random: np.random.Generator) -> World:
+def _rows_read(rule: Rule, world: World, table: Bindings) -> dict[tuple[str, str], Index]:
+    """Return by set and target the row of each cell that groundings read outside quantifiers."""
+    found: dict[tuple[str, str], list[Index]] = {}
+    for cell in learned_cells(rule.formula):
+        if (rows := table.values.get(cell.row)) is not None:
+            found.setdefault((cell.set, cell.column), []).append(rows[rows >= 0])
+    return {key: rows for key, own in found.items() if len(rows := np.concatenate(own))}
+
+
+def _shuffled(
+    world: World, random: np.random.Generator, among: Mapping[tuple[str, str], Index] = {}
+) -> World:
+    """Permute each target's labels, or draw them from the rows `among`."""
     graph = world.graph
     for target in world.schema.targets:
         column = graph.sets[target.set].columns[target.name]
         rows, labelled = np.arange(len(column)), np.flatnonzero(~column.blank)
-        rows[labelled] = random.permutation(labelled)
+        pool = among.get((target.set, target.name))
+        rows[labelled] = (
+            random.permutation(labelled) if pool is None else random.choice(pool, len(labelled))
+        )
         graph = graph.with_column(target.set, target.name, column.take(rows))
     return world.on(graph)
