@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
+from ruleweave.display import shown_as
+from ruleweave.errors import counted
 from ruleweave.experiment.dataset import prepare
 from ruleweave.experiment.document import Document
 from ruleweave.experiment.experiment import load_experiment
@@ -23,6 +25,11 @@ class Check:
     schema: Schema
     rules: Mapping[str, RuleAudit]
     missing: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"Check({self.graph!r}, {counted(len(self.rules), 'rule')}, broken={self.broken})"
+
+    _repr_html_ = shown_as("check")
 
     @property
     def broken(self) -> list[str]:

@@ -28,7 +28,10 @@ def check_destination(out: Path, force: bool) -> None:
             raise UserError(f"{out}: cannot make a folder in {parent}.")
         return
     if not force:
-        raise UserError(f"{out} exists. Choose another folder, or replace a run with --force.")
+        raise UserError(
+            f"{out} exists. Choose another folder, or replace a run with --force "
+            "(`force=True` in Python)."
+        )
     files = sorted(out.iterdir()) if out.is_dir() else [out]
     if files and not all((out / name).is_file() for name in (SETTINGS, SCHEMA, METRICS)):
         raise UserError(f"{out} is not a run folder, so --force does not replace it.")

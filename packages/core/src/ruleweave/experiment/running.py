@@ -134,7 +134,8 @@ def _predict(settings: Experiment, stored: dict[str, Any], path: Path | None) ->
         write_tables(tables, table_paths(new / folder.PREDICTIONS, schema))
         fit.model.save(new / folder.MODEL)
 
-    return Run(path, stored, schema, outcome.metrics, tables, fit.model, outcome.graph), write
+    parts = outcome.metrics, tables, fit.model, outcome.graph, None if path else outcome
+    return Run(path, stored, schema, *parts), write
 
 
 def _write_records(into: Path, settings: Mapping[str, Any], metrics: Mapping[str, Any]) -> None:

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from ruleweave.display import shown_as
 from ruleweave.errors import UserError
 from ruleweave.experiment.document import Document
 from ruleweave.plugins import installed
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
     from ruleweave.experiment.checking import Check
     from ruleweave.experiment.exporting import Export
+    from ruleweave.report.notebook import Report
 
 
 class Account(Protocol):
@@ -37,6 +39,15 @@ class TaskRun(ABC):
         self, path: Path | None, settings: Mapping[str, Any], metrics: Mapping[str, Any]
     ) -> None:
         self.path, self.settings, self.metrics = path, settings, metrics
+
+    _repr_html_ = shown_as("task_run")
+
+    @property
+    def report(self) -> "Report":
+        """The run's `report.html`, which a notebook shows in place."""
+        from ruleweave.report.notebook import Report
+
+        return Report.of(self.path)
 
     @abstractmethod
     def predict(
