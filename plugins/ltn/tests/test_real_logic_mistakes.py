@@ -63,7 +63,7 @@ def test_a_mistake_in_the_rules_is_named(rules, message):
         ({"constants": {"f": 1}}, "'f' is declared twice"),
         ({"diagonal": ("U", "V")}, "a list of groups"),
         ({"observed": ["g"]}, "no network 'g'"),
-        ({"sharpness": 0}, "sharpness: expected greater than 0"),
+        ({"sharpness": 0}, "sharpness: .* greater than 0"),
         ({"limits": {"values": 5}}, "takes 6 combinations of individuals, and the limit is 5"),
     ],
 )

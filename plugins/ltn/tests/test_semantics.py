@@ -108,13 +108,13 @@ def test_equal_weights_give_the_plain_aggregator_and_a_double_weight_counts_twic
     ("given", "message"),
     [
         ({"name": "product", "implicaton": "goguen"}, "Did you mean 'implication'"),
-        ({"name": "product", "implication": "gogen"}, "implication: expected 'kleene_dienes'"),
+        ({"name": "product", "implication": "gogen"}, "implication: .* 'kleene_dienes'"),
         ({"name": "godel", "forall_p": 2}, "forall_p is for a power mean, but forall is 'min'"),
         ({"name": "godel", "stable": True}, "none of these operators has a stable form"),
         ({"name": "log", "stable": True}, "only `forall: log_prod`"),
-        ({"name": "log", "exists_p": 0.5}, "exists_p: expected greater than or equal to 1"),
-        ({"name": "log", "exists_p": {"start": 1, "end": 2}}, "exists_p.steps"),
-        ({"name": "probability", "stable": True}, "no option 'stable'"),
+        ({"name": "log", "exists_p": 0.5}, "exists_p.number: .* greater than or equal to 1"),
+        ({"name": "log", "exists_p": {"start": 1, "end": 2}}, "exists_p.schedule.steps"),
+        ({"name": "probability", "stable": True}, "no setting 'stable'"),
         ({"stable": True}, "name a semantics"),
         ("godle", "Did you mean 'godel'"),
     ],
@@ -125,5 +125,5 @@ def test_an_option_is_honoured_or_refused(given, message):
 
 
 def test_the_classes_refuse_an_option_too():
-    with pytest.raises(rw.UserError, match="no option 'p'"):
+    with pytest.raises(rw.UserError, match="no setting 'p'"):
         StableProduct(p=4)

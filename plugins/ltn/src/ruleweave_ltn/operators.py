@@ -1,15 +1,13 @@
 """The options of each family of semantics: which operators it uses. Keras is not imported here."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Discriminator, Field, PositiveInt, Tag, ValidationError, model_validator
+from pydantic import Discriminator, Field, PositiveInt, Tag, model_validator
 
 from ruleweave import Options, UserError
-from ruleweave.errors import suggest
 from ruleweave_ltn.connectives import STABLE
 
-Model = TypeVar("Model", bound=Options)
 Exponent = Annotated[float, Field(ge=1)]
 
 Conjunction = Literal["min", "product", "lukasiewicz"]
@@ -122,18 +120,3 @@ class LogOptions(FamilyOptions):
         if self.stable and self.forall != "log_prod":
             raise UserError("in log space, only `forall: log_prod` has a stable form.")
         return self
-
-
-def validated(model: type[Model], values: Mapping[str, Any]) -> Model:
-    """Check a semantics' options, and word the first mistake for the user."""
-    try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        detail = error.errors()[0]
-    place = ".".join(str(key) for key in detail["loc"] if key not in ("number", "schedule"))
-    if detail["type"] == "value_error":
-        raise UserError(str(detail["ctx"]["error"]))
-    if detail["type"] == "extra_forbidden":
-        known = (Schedule if "." in place else model).model_fields
-        raise UserError(f"no option {place!r}.{suggest(str(detail['loc'][-1]), known)}")
-    raise UserError(f"{place}: {detail['msg'].replace('Input should be', 'expected').lower()}.")

@@ -6,9 +6,9 @@ from typing import Any
 from pydantic import field_validator
 
 from ruleweave import Options, UserError
+from ruleweave.options import validated
 from ruleweave.plugins import Component, installed
 from ruleweave_keras import RegularizerOptions
-from ruleweave_ltn.operators import validated
 
 
 class LogicOptions(RegularizerOptions):
@@ -33,4 +33,4 @@ def find_semantics(given: str | Mapping[str, Any]) -> tuple[Component, Options]:
     if not isinstance(name := values.pop("name", None), str):
         raise UserError("name a semantics, as in `product` or `{name: product, stable: true}`.")
     component = installed().find(name, "semantics")
-    return component, validated(component.options, values)
+    return component, validated(component.options, values, f"the semantics {name!r}")

@@ -4,6 +4,7 @@ from copy import copy
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from ruleweave.logic import Array, Groups, Semantics, numpy_ops
+from ruleweave.options import validated
 from ruleweave_ltn import aggregators, connectives, operators
 from ruleweave_ltn.connectives import STABLE
 
@@ -41,7 +42,7 @@ class Family(Semantics, Generic[Chosen]):
 
     def __init__(self, ops: Any = numpy_ops, **options: Any) -> None:
         super().__init__(ops)
-        self.options: Chosen = operators.validated(self.defaults, options)
+        self.options: Chosen = validated(self.defaults, options, type(self).__name__)
         self.averaging = not {self.options.forall, self.options.exists}.isdisjoint(operators.MEANS)
         self.scheduled = any(isinstance(value, operators.Schedule) for _, value in self.options)
         self.step: Array = 0.0

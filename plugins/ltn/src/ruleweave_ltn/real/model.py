@@ -12,10 +12,10 @@ from ruleweave import Limits, UserError
 from ruleweave.logic import Semantics, Theory
 from ruleweave.logic import syntax as s
 from ruleweave.logic.nesting import deep_recursion
+from ruleweave.options import validated
 from ruleweave_keras import Tensor
 from ruleweave_ltn.choice import SemanticsChoice
 from ruleweave_ltn.logspace import Log, logarithm
-from ruleweave_ltn.operators import validated
 from ruleweave_ltn.real.batch import Batch, Fault
 from ruleweave_ltn.real.rules import read_axioms, read_query
 from ruleweave_ltn.real.settings import Settings
@@ -61,7 +61,7 @@ class RealLogic(keras.Model):
     ) -> None:
         super().__init__(**{**kwargs, "dtype": "float32"})
         given = {"equality": equality, "sharpness": sharpness, "limits": limits or {}}
-        self.rules, self.settings = str(rules), validated(Settings, given)
+        self.rules, self.settings = str(rules), validated(Settings, given, "RealLogic")
         declared = _each(Predicate, predicates), dict(functions or {}), _each(Constant, constants)
         self.symbols = Symbols(*declared, dict(variables or {}), diagonal, observed)
         self.networks = self.symbols.networks
