@@ -4,9 +4,15 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
 
+from ruleweave.display import plain
+
 
 class UserError(ValueError):
     """A mistake that the user can mend. The message says where, what, and what to do."""
+
+    def _render_traceback_(self) -> list[str]:
+        """Give IPython the message alone, as the command line does."""
+        return [plain(f"{type(self).__name__}: {self}")]
 
 
 def suggest(word: str, known: Iterable[str], most: int = 8) -> str:
@@ -19,7 +25,7 @@ def suggest(word: str, known: Iterable[str], most: int = 8) -> str:
 
 def listing(words: Iterable[object], most: int = 8) -> str:
     """Quote the first few words, and count the rest."""
-    quoted = [repr(str(word)) for word in words]
+    quoted = [repr(text if len(text) <= 60 else text[:59] + "…") for text in map(str, words)]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
 

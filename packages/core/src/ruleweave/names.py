@@ -3,8 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
+
+
+def composed(text: str) -> str:
+    """Write each accented letter as one character, as an editor may save it as two."""
+    return unicodedata.normalize("NFC", text)
 
 
 def label_key(text: str) -> str:
@@ -13,6 +19,7 @@ def label_key(text: str) -> str:
     return number_text(float(key)) if _NUMBER.fullmatch(key) else key
 
 
+@lru_cache(4096)
 def name_key(text: str) -> str:
     """Return what two spellings of one column name share, as `Net Income` and `net_income` do."""
     return label_key(text.replace("_", " "))

@@ -40,4 +40,6 @@ def validated(model: type[Options], settings: Mapping[str, Any], owner: str) -> 
         return model.model_validate(settings)
     except ValidationError as error:
         first = error.errors()[0]
-        raise UserError(f"{owner}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+        problem = str(first["ctx"]["error"]) if first["type"] == "value_error" else first["msg"]
+        parts = owner, ".".join(map(str, first["loc"])), problem.removesuffix(".")
+        raise UserError(": ".join(filter(None, parts)) + ".") from None

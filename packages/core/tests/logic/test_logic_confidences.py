@@ -1,5 +1,6 @@
 import math
 
+import pandas as pd
 import pytest
 
 import ruleweave as rw
@@ -61,5 +62,14 @@ def test_a_relation_is_not_taken_for_a_part_of_the_program():
     for name in ("known lives", "clause 0"):
         found = rw.logic.infer(f"[{HALF}]: lives(X, Y) :- `{name}`(X, Y).", facts=lives(name))
         assert [*found.marginals.values()] == pytest.approx([0.5] * 3)
-    with pytest.raises(rw.UserError, match="'evidence', a word of programs"):
-        rw.logic.infer("[1]: lives(X, Y) :- born(X, Y).", facts=lives("evidence"))
+
+
+def test_facts_may_have_a_relation_named_evidence():
+    pairs = pd.DataFrame({"source": ["claim"], "target": ["doc"]})
+    nodes = {"thing": {"path": pd.DataFrame({"id": ["claim", "doc"]}), "id": "id"}}
+    facts = rw.read({"nodes": nodes, "edges": {"evidence": {"path": pairs}}})
+    found = rw.logic.infer(f"[{HALF}]: evidence(X, Y) :- evidence(Y, X).", facts=facts)
+    assert found.marginals == pytest.approx({"evidence(claim,doc)": 1, "evidence(doc,claim)": 0.5})
+    text = "0.5::backed(C) :- evidence(C, D). evidence(backed(claim), true)."
+    found = rw.logic.infer(text, facts=facts, queries=["backed(C)", "evidence(claim, D)"])
+    assert found.marginals == {"backed(claim)": 1, "evidence(claim,doc)": 1}

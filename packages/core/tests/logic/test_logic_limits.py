@@ -114,12 +114,34 @@ def test_a_sample_is_uniform_over_the_groundings_of_a_join_with_several_steps():
     "text",
     [
         "[hard]: link(X, Y) & link(Y, Z) -> good(Z).",
-        "node(X) -> exists Y, Z: link(X, Y) & link(Y, Z) & good(Z).",
+        "[hard]: node(X) -> exists Y, Z: link(X, Y) & link(Y, Z) & good(Z).",
+        "node(X) -> exists Y, Z, A, B: link(X, Y) & link(Y, Z) & link(Z, A) & link(A, B).",
     ],
 )
 def test_a_hard_rule_and_the_group_of_a_quantifier_are_never_sampled(text):
     with pytest.raises(UserError, match=r"limits\.groundings"):
-        logic.audit(text, star(100_000), sample=True)
+        logic.audit(text, star(300), Limits(groundings=20_000), sample=True)
+
+
+def test_a_sample_of_outer_groundings_keeps_each_group_whole():
+    # Node n links to all up to n, so it starts (n + 1)(n + 2) / 2 walks of two hops.
+    graph, limits = network(60, *np.tril_indices(60)), Limits(groundings=10_000)
+    walks = [(n + 1) * (n + 2) // 2 for n in range(60)]
+    counts = " | ".join(
+        f"(desk(X) = {n} & exactly {walks[n]} Y, Z: link(X, Y) & link(Y, Z))" for n in range(60)
+    )
+    found = logic.audit(f"r: node(X) -> {counts}", graph, limits, sample=True)["r"]
+    assert sum(walks) > limits.groundings
+    assert 5 < found.groundings < 60
+    assert (found.violations, found.sampled_from) == (0, 60)
+
+
+def test_a_grounding_of_many_variables_counts_as_several():
+    text = "r: " + " & ".join(f"link(X{n}, X{n + 1})" for n in range(15)) + " -> good(X0)"
+    assert logic.audit(text, chain(100), Limits(groundings=170))["r"].groundings == 85
+    with pytest.raises(UserError, match="85 groundings of 16 variables, and the limit is 84"):
+        logic.audit(text, chain(100), Limits(groundings=169))
+    assert logic.audit(text, chain(100), Limits(groundings=169), sample=True)["r"].groundings == 84
 
 
 def test_a_hub_that_ties_cells_together_is_refused_by_name():

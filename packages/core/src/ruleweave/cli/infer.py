@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ruleweave.cli.pairs import pair, settings_and_limits
-from ruleweave.cli.terminal import table
+from ruleweave.cli.terminal import show
 from ruleweave.errors import UserError
 from ruleweave.options import validated
 from ruleweave.plugins import installed
@@ -45,6 +45,7 @@ def command(
     a ProbLog program.
     """
     from ruleweave.logic.reasoning.asking import infer
+    from ruleweave.report import summaries
 
     options, limits = settings_and_limits(settings, "limits.nodes=5000000")
     graph = _graph(facts) if facts else None
@@ -52,8 +53,7 @@ def command(
     if as_json:
         click.echo(json.dumps(asdict(found), indent=2))
     else:
-        rows = ([name, f"{p:.6g}", str(found.best[name])] for name, p in found.marginals.items())
-        table(["atom", "probability", "best"], rows)
+        show(summaries.answer(found))
 
 
 def _graph(path: Path) -> Any:

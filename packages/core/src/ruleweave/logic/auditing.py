@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ruleweave.display import shown_as
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.schema import Schema
 from ruleweave.limits import DEFAULT_LIMITS, Limits
@@ -81,12 +82,18 @@ class RuleAudit:
         } | ({"sampled_from": self.sampled_from} if self.sampled_from else {})
 
 
+class Audit(dict[str, RuleAudit]):
+    """Each rule's findings, by its name."""
+
+    _repr_html_ = shown_as("audit")
+
+
 def audit(
     rules: str | Theory | Program,
     graph: Graph,
     limits: Limits = DEFAULT_LIMITS,
     sample: bool = False,
-) -> dict[str, RuleAudit]:
+) -> Audit:
     """Check a graph against rules, and return each rule's findings by its name.
 
     A rule with more than `limits.groundings` is refused. With `sample`, one that is not hard is
@@ -96,10 +103,10 @@ def audit(
         theory = parse(rules, limits) if isinstance(rules, str) else rules
         rules = typecheck(theory, Schema.of(graph), limits)
     world = derive(rules, graph, limits)
-    return {rule.name: audit_rule(rule, world, sample) for rule in rules.rules}
+    return Audit({rule.name: _audit_rule(rule, world, sample) for rule in rules.rules})
 
 
-def audit_rule(rule: Rule, world: World, sample: bool = False) -> RuleAudit:
+def _audit_rule(rule: Rule, world: World, sample: bool) -> RuleAudit:
     scope = rule_scope(rule)
     if sample and rule.weight != "hard":
         table, truth = holds_or_sample(scope, world)

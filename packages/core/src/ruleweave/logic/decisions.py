@@ -1,15 +1,18 @@
 """Binary decision diagrams within a budget of nodes, as one more semantics of formulas."""
 
 import operator
+import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from functools import reduce
 from typing import TypeAlias, TypeVar
 
+import numpy as np
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import DDMemoryError
 
+from ruleweave.errors import UserError
 from ruleweave.logic.semantics import Groups, Semantics
 
 Diagram: TypeAlias = BDDFunction
@@ -17,7 +20,11 @@ Diagram: TypeAlias = BDDFunction
 
 T = TypeVar("T")
 
+# OxiDD would reserve a gigabyte for a thread that is idle here, and abort under a cap on memory.
+os.environ.setdefault("OXIDD_STACK_SIZE", str(2**24))
+
 _CACHE = 2**18
+_NODE_BYTES = 16
 _SHALLOW = 1_000
 """The variables that a megabyte of stack is ample for."""
 
@@ -36,7 +43,9 @@ class Decisions(Semantics):
         super().__init__()
         self.nodes = nodes
         # The spare half holds garbage, so that it is collected seldom.
-        self._manager = BDDManager(min(2 * nodes + 1_000, 2**31), _CACHE, 1)
+        capacity = min(2 * nodes + 1_000, 2**31)
+        _check_room(capacity * _NODE_BYTES, nodes)
+        self._manager = BDDManager(capacity, _CACHE, 1)
         self._manager.add_vars(variables)
         self.true, self.false = self._manager.true(), self._manager.false()
 
@@ -120,6 +129,17 @@ def branches(diagram: Diagram, variable: int) -> tuple[Diagram, Diagram]:
     if diagram.node_level() == variable and (both := diagram.cofactors()):
         return both
     return diagram, diagram
+
+
+def _check_room(size: int, nodes: int) -> None:
+    """Try the allocation here, as one that fails in OxiDD ends the process."""
+    try:
+        np.empty(size, np.uint8)
+    except MemoryError:
+        raise UserError(
+            f"decision diagrams of {nodes:,} nodes need {size / 1e9:.1f} GB, which is more than "
+            "this process may have. Lower `limits.nodes`."
+        ) from None
 
 
 def _deepest_first(diagrams: Iterable[Diagram]) -> list[Diagram]:

@@ -48,13 +48,20 @@ class Definitions:
 
     def expand(self, formula: s.Node) -> s.Node:
         """Write out all but recursive predicates, and give each bound variable its own name."""
-        for limit, extent in zip(("nodes", "nesting"), self._extent(formula), strict=True):
-            if extent > (most := getattr(self.limits, limit)):
-                raise formula.span.error(
-                    f"with its derived predicates written out, this passes `limits.{limit}` "
-                    f"({most:,}). Simplify it, or raise the limit."
-                )
-        return self._expand(formula, {})
+        size, depth = self._extent(formula)
+        self._check_extent(formula, size, "atoms", "nodes")
+        self._check_extent(formula, depth, "levels", "nesting")
+        expanded = self._expand(formula, {})
+        self._check_extent(formula, _operands(expanded), "operands", "nodes")
+        return expanded
+
+    def _check_extent(self, formula: s.Node, extent: int, unit: str, limit: str) -> None:
+        if extent > (most := getattr(self.limits, limit)):
+            figure = f"{extent:,}" if extent < 10**18 else "over 10¹⁸"
+            raise formula.span.error(
+                f"with its definitions written out, this has {figure} {unit}, and the limit is "
+                f"{most:,}. Simplify it, or raise `limits.{limit}`."
+            )
 
     def _extent(self, formula: s.Node) -> tuple[int, int]:
         """Return a formula's atoms once written out, and how deep its definitions go."""
@@ -175,6 +182,33 @@ class Definitions:
                     f"{name!r} is not in the data, and no rule uses it. Did you mean {close[0]!r}?"
                 )
             yield from (body for _, body in self.clauses[name])
+
+
+def _operands(formula: s.Node) -> int:
+    """Count the operands of all its arithmetic, once each `V = term` has put the term for V.
+
+    A term that is used twice at each of 40 steps has 2⁴⁰ of them.
+    """
+    atoms, counts = [*s.atoms(formula)], dict[int | str, int]()
+    terms: dict[str, list[s.Node]] = defaultdict(list)
+    for atom in atoms:
+        if isinstance(atom, s.Compare) and atom.operator == "=":
+            for variable, term in ((atom.left, atom.right), (atom.right, atom.left)):
+                if isinstance(variable, s.Variable):
+                    terms[variable.name].append(term)
+
+    def size(node: s.Node) -> int:
+        key = node.name if isinstance(node, s.Variable) else id(node)
+        if key not in counts:
+            counts[key] = 1  # Where a variable's term leads back to it, it stays.
+            if isinstance(node, s.Arithmetic):
+                counts[key] = sum(map(size, node.operands))
+            elif isinstance(node, s.Variable):
+                counts[key] = max(map(size, terms[node.name]), default=1)
+        return counts[key]
+
+    parts = (part for atom in atoms for part in atom.children())
+    return sum(size(part) for part in parts if isinstance(part, s.Arithmetic))
 
 
 def _defined_head(formula: s.Node, symbols: Symbols) -> s.Call | None:

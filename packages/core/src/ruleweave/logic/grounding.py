@@ -32,6 +32,8 @@ from ruleweave.logic.typed import Program
 from ruleweave.logic.unrolling import Unroller
 from ruleweave.logic.world import World
 
+_LARGEST = np.finfo(np.float32).max
+
 
 @dataclass(frozen=True)
 class Grounding:
@@ -122,6 +124,11 @@ def _diagrams(
     return layers | {f"{circuit.key}_owners": rows[owners].astype(np.int32)}
 
 
+def _tallies(node: s.Quantified, largest: int) -> int:
+    """Return how many counts a quantifier tells apart, in groups of at most `largest` rows."""
+    return min(node.count, 2 * largest) + 1
+
+
 class _Filler:
     def __init__(self, circuit: Circuit, world: World, tables: dict[str, NDArray[Any]]) -> None:
         self.place, self.world, self.tables = circuit.rule.span, world, tables
@@ -142,7 +149,7 @@ class _Filler:
         if isinstance(node, Cases):
             self._check_values(len(table) * max(node.width, node.subject.target.width))
         if isinstance(node, OverClasses):
-            self._check_values(len(table) * node.width * node.size)
+            self._check_values(len(table) * node.width * node.size * _tallies(node, node.size))
         blank = np.zeros(len(table), bool)
         for child in node.children():
             blank |= self.fill(child, table)
@@ -166,7 +173,8 @@ class _Filler:
         else:
             values = holds(node.source, self.world, cases)
         values = values.reshape(len(distinct), width)
-        self.arrays[node.key] = np.nan_to_num(values).astype(np.float32)[places]
+        finite = np.nan_to_num(values).clip(-_LARGEST, _LARGEST)
+        self.arrays[node.key] = finite.astype(np.float32)[places]
         # A blank cell spoils every case. One case alone, as a division by zero, is just false.
         blank = np.asarray(np.isnan(values).all(axis=1))
         if node.is_term:
@@ -181,7 +189,7 @@ class _Filler:
         sizes = np.bincount(inner.origin, minlength=len(outer))
         arrays: dict[str, NDArray[Any]] = {"ids": inner.origin, "sizes": sizes, "places": places}
         if node.quantifier not in ("forall", "exists"):
-            self._check_values(len(inner) * (node.count + 1))
+            self._check_values(len(inner) * _tallies(node, int(sizes.max(initial=0))))
             arrays |= {f"round{number}": pairs for number, pairs in enumerate(pair_up(sizes))}
         self.arrays |= {f"{node.key}_{name}": a.astype(np.int32) for name, a in arrays.items()}
         blank = inner.blank | self.fill(node.body, inner)

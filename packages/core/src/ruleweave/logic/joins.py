@@ -27,6 +27,9 @@ from ruleweave.logic.steps import (
 from ruleweave.logic.typed import Related, edges_read
 from ruleweave.logic.world import World
 
+_WIDE = 8
+"""A grounding with more variables than this counts as more than one."""
+
 
 class TooMany(UserError):
     """A join would have this many `rows`, which is past the limit."""
@@ -76,18 +79,27 @@ def holds_or_sample(scope: s.Quantified, world: World) -> tuple[Bindings, NDArra
 
 def outer_rows(node: s.Node, table: Bindings) -> tuple[Bindings, Index]:
     """Return the distinct rows over all that `node` reads, and the place of each row there."""
+    return table.distinct(columns_read(node, table))
+
+
+def columns_read(node: s.Node, table: Bindings) -> dict[s.Node, Array]:
     read = (*node.free_variables, *edges_read(node))
-    return table.distinct(key for key in read if key in table.values)
+    return {key: table.values[key] for key in read if key in table.values}
 
 
-def check_size(rows: float, world: World, place: Span) -> None:
-    if rows > world.limits.groundings:
+def check_size(rows: float, world: World, place: Span, width: int = 1) -> None:
+    if rows > (most := _most_rows(world, width)):
+        wide = f" of {width:,} variables" * (width > _WIDE)
         refusal = place.error(
-            f"this needs {rows:,.0f} groundings, and the limit is {world.limits.groundings:,}. "
+            f"this needs {rows:,.0f} groundings{wide}, and the limit is {most:,}. "
             "Link its variables by an edge or an equal value, narrow it with another condition, "
             "or raise `limits.groundings`."
         )
-        raise TooMany(str(refusal), rows)
+        raise TooMany(str(refusal), rows * world.limits.groundings / most)
+
+
+def _most_rows(world: World, width: int) -> int:
+    return max(world.limits.groundings * _WIDE // max(width, _WIDE), 1)
 
 
 def check_values(values: int, world: World, place: Span) -> None:
@@ -172,12 +184,12 @@ class _Join:
         return Candidates(options, own)
 
     def _extend(self, table: Bindings, step: Step) -> Bindings:
-        limits = self.world.limits
-        size = min(limits.sample, limits.groundings)
-        if self.random and step.size > (size if table.share < 1 else limits.groundings):
+        most = _most_rows(self.world, width := len(table.values) + len(step.columns))
+        size = min(self.world.limits.sample, most)
+        if self.random and step.size > (size if table.share < 1 else most):
             table = replace(table, share=table.share * size / step.size)
             step = step.sample(size, self.random)
-        check_size(step.size, self.world, self.place)
+        check_size(step.size, self.world, self.place, width)
         return step.extend(table)
 
     def _find_edges(self, formulas: Sequence[s.Node], table: Bindings) -> Bindings:

@@ -28,7 +28,7 @@ class Ranges:
         self._propagate(calls, equations)
         # "Any number" is the last resort: a column gives a range that can be listed.
         for variable, term in equations:
-            if isinstance(term, s.Arithmetic) or _is_numeral(term):
+            if isinstance(term, s.Arithmetic) or (isinstance(term, s.Constant) and term.is_numeral):
                 self._learn(variable, None)
         self._propagate([], equations)
 
@@ -135,10 +135,6 @@ def describe(variable: Ranging) -> str:
     if variable.is_node:
         return f"a node of {variable.set!r}"
     return f"a value of {variable.column!r}" if variable.column else "a number"
-
-
-def _is_numeral(term: s.Node) -> bool:
-    return isinstance(term, s.Constant) and term.span.text[0] in "-−.0123456789"
 
 
 def _calls(formula: s.Node) -> Iterator[tuple[s.Call, bool]]:

@@ -68,9 +68,11 @@ class Semantics(ABC):
 
     def between(self, values: Array, groups: Groups, least: int, most: int | None) -> Array:
         """Return the chance that from `least` to `most` rows of a group hold, each on its own."""
-        ops, terms = self.ops, least if most is None else most + 1
-        if terms == 0:
-            return 1 + 0 * ops.segment_sum(values, groups.ids, groups.count)
+        ops, largest = self.ops, 2 ** len(groups.pairings)
+        most = None if most is None or most >= largest else most
+        terms = least if most is None else most + 1
+        if terms == 0 or least > largest:
+            return float(terms == 0) + 0 * ops.segment_sum(values, groups.ids, groups.count)
         # The coefficient of z^k in Π (1 - p + p z) is the chance that k rows hold.
         factors = [1 - values, values, *[0 * values] * (terms - 2)]
         product = ops.stack(factors[:terms], axis=2)

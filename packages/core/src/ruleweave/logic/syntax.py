@@ -6,6 +6,8 @@ from functools import cached_property
 from operator import is_not
 from typing import ClassVar, Literal, Self
 
+from ruleweave.display import shown_as
+from ruleweave.errors import counted, listing
 from ruleweave.logic.source import NOWHERE, Span
 
 Weight = float | Literal["hard", "learn"]
@@ -30,7 +32,9 @@ class Node:
         stack: list[Node] = [self]
         while stack:
             yield (node := stack.pop())
-            stack.extend(reversed([*node.children()]))
+            for name in node.branches[::-1]:
+                branch = getattr(node, name)
+                stack += branch[::-1] if isinstance(branch, tuple) else (branch,)
 
     @cached_property
     def free_variables(self) -> tuple["Variable", ...]:
@@ -79,6 +83,11 @@ class Constant(Node):
     """A number or quoted string, kept as spelt: `007` may be an id."""
 
     text: str
+
+    @property
+    def is_numeral(self) -> bool:
+        """Whether it is written with no quotes."""
+        return self.span.source.text[self.span.start] in "-−–.0123456789"
 
 
 @dataclass(frozen=True)
@@ -198,6 +207,12 @@ class Theory:
     """Statements in the order in which they were written. Its `str` parses to an equal theory."""
 
     statements: tuple[Statement, ...] = ()
+
+    _repr_html_ = shown_as("text")
+
+    def __repr__(self) -> str:
+        names = listing((each.name or each.span.text for each in self.statements), 3)
+        return f"Theory({counted(len(self), 'statement')}: {names})"
 
     def __len__(self) -> int:
         return len(self.statements)

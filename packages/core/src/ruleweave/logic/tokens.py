@@ -5,6 +5,7 @@ import unicodedata
 from typing import NamedTuple
 
 from ruleweave.logic.source import Source, Span
+from ruleweave.names import composed
 
 _SPELLINGS = {
     "~": ("not", "\\+", "¬"),
@@ -40,7 +41,7 @@ _FOREIGN = {
 _SIGNS = sorted((s for s in (*_OPERATORS, *_FOREIGN) if not s.isalpha()), key=len, reverse=True)
 _TOKEN = re.compile(
     rf"""[ \n]?(?:  # Taken here, the usual gap needs no match of its own.
-         (?P<space>[\s\u200b\ufeff\x1a]+ | [%\#].* | /\*(?s:.*?)(?:\*/|\Z))
+         (?P<space>[\s\u200b\ufeff\x1a]+ | [%\#][^\n\r\v\x85\u2028\u2029]* | /\*(?s:.*?)(?:\*/|\Z))
        | (?P<word>[^\W\d][\w\u0300-\u036f]*)
        | (?P<number>(?:[0-9]+(?:\.[0-9]+)? | (?<![\w)])\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
        | (?P<sign>{"|".join(map(re.escape, _SIGNS))})
@@ -82,7 +83,7 @@ def tokenize(source: Source) -> list[Token]:
             text = text[1:-1]
         elif kind == "other":
             raise span.error(_stray(text))
-        tokens.append(Token(kind, text, span))
+        tokens.append(Token(kind, composed(text), span))
     end = tokens[-1].span.end if tokens else 0
     return [*tokens, Token("end", "", Span(source, end, end))]
 
@@ -90,6 +91,10 @@ def tokenize(source: Source) -> list[Token]:
 def _stray(character: str) -> str:
     if character in "\"'`“”„‘":
         return "this quote is never closed."
+    if character == "\0":
+        return "this is not UTF-8 text, and may be UTF-16. Save it as UTF-8."
+    if unicodedata.category(character) in ("Cc", "Cf"):
+        return f"unexpected {character!r}, which is invisible. Delete it."
     if (plain := unicodedata.normalize("NFKC", character)) in _OPERATORS:
         return f"unexpected {character!r}. Write the plain {plain!r}."
     return f"unexpected {character!r}. A name with such a character goes in backticks."

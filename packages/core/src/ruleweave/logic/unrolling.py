@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ruleweave.logic import syntax as s
 from ruleweave.logic.bindings import UNKNOWN, Bindings, Index, distinct_rows
-from ruleweave.logic.joins import check_values, holds, join
+from ruleweave.logic.joins import check_values, columns_read, holds, join
 from ruleweave.logic.source import Span
 from ruleweave.logic.typed import Cell, Entity, Ranging, Value, learned_cells
 from ruleweave.logic.world import World
@@ -103,7 +103,8 @@ class Unroller:
                 emit(found * len(self.targets) + self.targets[leaf.set, leaf.column], is_cell=True)
                 blank |= found == UNKNOWN
             elif isinstance(leaf, s.Quantified) and id(leaf.body) in self.leaves:
-                inner = join(leaf, world, Bindings.start(table.values, len(table)))
+                outer = Bindings.start(columns_read(leaf, table), len(table))
+                inner = join(leaf, world, outer)
                 below, spoilt = self._read(leaf.body, inner)
                 emit(np.bincount(inner.origin, minlength=len(table)))
                 parts.append(below._replace(owners=inner.origin[below.owners]))

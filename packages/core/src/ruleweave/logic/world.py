@@ -15,7 +15,7 @@ from ruleweave.logic import syntax as s
 from ruleweave.logic.bindings import UNKNOWN, Bindings, Matches, Relation
 from ruleweave.logic.evaluate import COMPARISONS, calculate
 from ruleweave.logic.typed import Cell, Edge, Entity, Ranging, Related, Value, edges_read
-from ruleweave.names import is_number, label_key
+from ruleweave.names import composed, is_number, label_key
 
 ROUNDING = 1e-14
 """How far arithmetic may be off, as a share of the numbers in it."""
@@ -34,6 +34,7 @@ class World:
         self._edges: dict[tuple[str, bool], Relation] = {}
         self._cells: dict[tuple[str, str], NDArray[np.float64]] = {}
         self._codes: dict[str, int] = {}
+        self._composed_ids: dict[str, dict[str, int]] = {}
 
     def on(self, graph: Graph) -> "World":
         """Return this world with other values in the targets' columns, and the same relations."""
@@ -81,6 +82,10 @@ class World:
             return table.values[node]
         rows = self.graph.nodes[node.set].rows
         if node.id not in rows:
+            if node.set not in self._composed_ids:
+                self._composed_ids[node.set] = {composed(key): row for key, row in rows.items()}
+            rows = self._composed_ids[node.set]
+        if node.id not in rows:
             raise node.span.error(f"{node.set!r} has no id {node.id!r}.{suggest(node.id, rows)}")
         return np.full(len(table), rows[node.id])
 
@@ -109,13 +114,14 @@ class World:
         if not isinstance(term, s.Arithmetic):
             return 0.0
         parts = [term, *term.operands] if term.operators[0] in "+-" else [term]
-        own = ROUNDING * sum(np.abs(self.value(part, table)) for part in parts)
+        own = sum(ROUNDING * np.abs(self.value(part, table)) for part in parts)
         return own + sum(self.slack(operand, table) for operand in term.operands)
 
     def truth(self, atom: s.Node, table: Bindings) -> NDArray[np.float64]:
         """Return 1, 0 or NaN for an atom on each row."""
         if isinstance(atom, s.Compare):
-            gap = self.value(atom.left, table) - self.value(atom.right, table)
+            with np.errstate(over="ignore"):
+                gap = self.value(atom.left, table) - self.value(atom.right, table)
             gap[np.abs(gap) <= self.slack(atom.left, table) + self.slack(atom.right, table)] = 0
             truth = np.where(np.isnan(gap), np.nan, COMPARISONS[atom.operator](gap, 0))
             return np.where(self.absent(atom, table), 0.0, truth)

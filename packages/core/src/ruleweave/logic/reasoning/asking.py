@@ -89,8 +89,8 @@ def ask(
         known = (s.Statement(atom, span=atom.span) for atom, truth in atoms.items() if truth)
         theory = as_program(s.Theory((*theory.statements, *known)))
     if is_program(theory):
-        return program_question(read_program(theory), atoms, limits)
-    return weighted_question(theory, atoms)
+        return program_question(read_program(theory), atoms, limits, name)
+    return weighted_question(theory, atoms, name)
 
 
 def _atoms(given: Mapping[str, int]) -> dict[s.Call, int]:

@@ -26,15 +26,15 @@ def compile_and_count(question: Question, limits: Limits) -> Answer:
         with suppress(OverBudget):
             return decide(partial(_answer, question, encoding), len(encoding.odds), nodes)
     raise UserError(
-        f"an exact answer needs a decision diagram of over {limits.nodes:,} nodes, which is the "
-        "limit: too many atoms depend on each other. Simplify the rules, give more of the atoms, "
-        "or raise `limits.nodes`."
+        f"{question.source}: an exact answer needs a decision diagram of over {limits.nodes:,} "
+        "nodes, which is the limit: too many atoms depend on each other. Simplify the rules, give "
+        "more of the atoms, sample with the method 'rbm', or raise `limits.nodes`."
     )
 
 
 def _groups(question: Question) -> Iterator[Sequence[Hashable]]:
     """Yield what each clause and statement ties together. `Encoding` says what the keys are."""
-    keys = {name: tuple(choice) for choice in question.choices for name in choice}
+    keys = {name: (next(iter(choice)),) for choice in question.choices for name in choice}
 
     def tied(formula: s.Node) -> list[Hashable]:
         return [keys.get(name, name) for name in atom_names(formula) if name not in question.given]

@@ -53,7 +53,8 @@ def as_program(theory: s.Theory) -> s.Theory:
             "or --given, or write out each ground atom."
         )
     for (name, arity), atom in atoms.items():
-        every = replace(atom, arguments=tuple(s.Variable(f"_#{at}") for at in range(arity)))
+        blanks = tuple(s.Variable(f"_#{at}", span=atom.span) for at in range(arity))
+        every = replace(atom, arguments=blanks)
         formulas.append((s.Clause(every, _known(every)), atom.span))
         if (name, arity) not in defined:
             if (name, arity) not in predicted:

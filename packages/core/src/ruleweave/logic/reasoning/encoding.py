@@ -20,7 +20,8 @@ def left_over(choice: Mapping[str, float]) -> float:
 class Encoding:
     """The variables in a given order of keys, from the top of the diagram down.
 
-    A key is the name of an atom, the position of a weighted statement, or a choice's atoms.
+    A key is the name of an atom, the position of a weighted statement, or a choice's first atom
+    in a tuple.
 
     Attributes:
         odds: The log-odds of each variable. A statement's variable, which is to be made equal to
@@ -36,7 +37,8 @@ class Encoding:
         self.statements: dict[int, int] = {}
         self._free: dict[str, int] = {}
         self._chains: list[dict[str, int | bool]] = []
-        free, choices = set(question.variables), {tuple(each): each for each in question.choices}
+        free = set(question.variables)
+        choices = {tuple(each)[:1]: each for each in question.choices}
         for key in order:
             if isinstance(key, int):
                 weight = question.statements[key].weight

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from ruleweave.errors import UserError, suggest
 from ruleweave.graph.graph import Graph
 from ruleweave.logic import syntax as s
-from ruleweave.logic.reasoning.problog import BUILT_IN, is_request, predicate
+from ruleweave.logic.reasoning.problog import BUILT_IN, Fact, is_request, predicate
 from ruleweave.logic.reasoning.terms import FUNCTIONS, number_term
+from ruleweave.names import composed
 
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
 _Node = TypeVar("_Node", bound=s.Node)
@@ -26,17 +27,20 @@ class GraphFacts:
         self.terms: dict[str, s.Node] = {
             each: number_term(each) if _WHOLE.fullmatch(each) else s.Call(each)
             for nodes in graph.nodes.values()
-            for each in nodes.ids
+            for each in map(composed, nodes.ids)
         }
 
     def statements(self) -> Iterator[s.Statement]:
         for name, ids in self._rows():
-            if is_request(atom := s.Call(name, tuple(self.terms[each] for each in ids))):
+            terms = tuple(self.terms[composed(each)] for each in ids)
+            if is_request(atom := (Fact if len(ids) == 2 else s.Call)(composed(name), terms)):
                 raise UserError(f"the facts have {name!r}, a word of programs. Rename it.")
             yield s.Statement(atom)
 
     def restated(self, node: _Node) -> _Node:
         """Make a constant that is spelt like an id stand for it, with or without quotes."""
+        if isinstance(node, s.Call) and self._is_edge_of_evidence(node):
+            node = cast(_Node, Fact(node.name, node.arguments, span=node.span))
         if isinstance(node, s.Call):
             holds_ids = predicate(node) not in BUILT_IN and predicate(node) not in FUNCTIONS
         else:
@@ -50,6 +54,10 @@ class GraphFacts:
         for term in (term for q in queries for atom in q.children() for term in atom.children()):
             if (name := s.literal(term)) and name not in names and not _WHOLE.fullmatch(name):
                 raise term.span.error(f"the facts have no {name!r}.{suggest(name, sorted(names))}")
+
+    def _is_edge_of_evidence(self, atom: s.Call) -> bool:
+        named = predicate(atom) == ("evidence", 2) and atom.name in self.graph.edges
+        return named and s.literal(atom.arguments[1]) not in ("true", "false")
 
     def _term(self, node: s.Node) -> s.Node:
         if isinstance(node, s.Constant) and (term := self.terms.get(node.text)):

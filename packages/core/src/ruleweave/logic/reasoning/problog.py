@@ -21,6 +21,10 @@ _UNSUPPORTED = {
 }
 
 
+class Fact(s.Call):
+    """An atom of the data, which is no request, whatever its name."""
+
+
 @dataclass(frozen=True, eq=False)
 class Clause:
     """`body` makes one of `heads` true, by `chances`. With no chances, there is one sure head."""
@@ -146,7 +150,7 @@ def _head(node: s.Node) -> s.Call:
         raise node.span.error(
             "a ProbLog program has facts and clauses only. Write head :- body, or evidence(atom)."
         )
-    if predicate(node) in BUILT_IN | _QUESTIONS:
+    if predicate(node) in BUILT_IN or is_request(node):
         raise node.span.error(f"{node.name!r} is built in, so it cannot be defined.")
     for argument in node.arguments:
         check_argument(argument)
@@ -174,7 +178,7 @@ def _named_apart(node: s.Node) -> s.Node:
 
 
 def is_request(head: s.Node) -> bool:
-    return isinstance(head, s.Call) and predicate(head) in _QUESTIONS
+    return type(head) is s.Call and predicate(head) in _QUESTIONS
 
 
 def _is_chance(node: s.Node) -> bool:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ruleweave.errors import UserError
+from ruleweave.display import shown_as
+from ruleweave.errors import UserError, listing
 from ruleweave.logic import syntax as s
 from ruleweave.logic.evaluate import evaluate
 from ruleweave.logic.nesting import deep_recursion
@@ -22,6 +24,12 @@ class Answer:
     marginals: dict[str, float]
     best: dict[str, int]
 
+    _repr_html_ = shown_as("answer")
+
+    def __repr__(self) -> str:
+        shown = [f"{name!r}: {p:.4g}" for name, p in islice(self.marginals.items(), 8)]
+        return f"Answer({', '.join(shown)}{', ...' * (len(self.marginals) > 8)})"
+
 
 @dataclass(frozen=True)
 class Question:
@@ -35,6 +43,7 @@ class Question:
         statements: Formulas of connectives and atoms. A weight is a positive number or `hard`.
         choices: Atoms that exclude each other, with their probabilities, which sum to at most 1.
         definitions: The formula of each remaining atom, read as a stratified least fixpoint.
+        source: The name of the rules' file, for messages.
     """
 
     queries: Sequence[str]
@@ -43,11 +52,15 @@ class Question:
     given: Mapping[str, int] = field(default_factory=dict)
     choices: Sequence[Mapping[str, float]] = ()
     definitions: Mapping[str, s.Node] = field(default_factory=dict)
+    source: str = "<rules>"
 
     def __post_init__(self) -> None:
         for names, recursive in self.strata:
             if recursive:
                 _refuse_negation(s.Or(tuple(self.definitions[name] for name in names)), {*names})
+
+    def __repr__(self) -> str:
+        return f"Question(queries: {listing(self.queries)})"
 
     @cached_property
     def strata(self) -> list[tuple[list[str], bool]]:

@@ -10,7 +10,9 @@ from ruleweave.logic.reasoning.tabling import Grounder
 from ruleweave.logic.reasoning.terms import Values, atom_name, ground_name, known, value
 
 
-def program_question(program: Program, given: Mapping[s.Call, int], limits: Limits) -> Question:
+def program_question(
+    program: Program, given: Mapping[s.Call, int], limits: Limits, source: str
+) -> Question:
     """Ask about the program's queries or, if it has none, about every atom that might hold."""
     grounder = Grounder(program, limits.steps)
     queries: list[str] = []
@@ -41,6 +43,7 @@ def program_question(program: Program, given: Mapping[s.Call, int], limits: Limi
             *{id(choices[name]): choices[name] for name in needed if name in choices}.values()
         ],
         definitions={name: _definition(name, grounder) for name in needed if name not in choices},
+        source=source,
     )
 
 

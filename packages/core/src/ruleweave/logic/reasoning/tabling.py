@@ -80,6 +80,7 @@ class Grounder:
             case s.Or(operands):
                 self._stack += (rest._replace(goals=(each, *rest.goals)) for each in operands)
             case s.Not():
+                self._spend(goal)
                 self._negate(goal, rest)
             case _Unless(name) if () not in self.bodies[name]:
                 push(rest._replace(assumed=(*rest.assumed, s.Not(s.Call(name), span=goal.span))))

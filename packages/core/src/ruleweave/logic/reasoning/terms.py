@@ -77,7 +77,7 @@ def value(term: s.Node, values: Values) -> Value:
             raise term.span.error(
                 f"{term.spelling} has no value here. Bind it first, with an atom in the body."
             )
-        case s.Constant(text) if term.span.text[0] not in "-−–.0123456789":
+        case s.Constant(text) if not term.is_numeral:
             return text
         case s.Call(name, ()):
             return name

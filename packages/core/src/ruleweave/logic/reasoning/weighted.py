@@ -12,7 +12,7 @@ from ruleweave.logic.reasoning.terms import ground_name
 _TRUTHS = {"true": s.TRUE, "false": s.FALSE}
 
 
-def weighted_question(theory: s.Theory, given: Mapping[s.Call, int]) -> Question:
+def weighted_question(theory: s.Theory, given: Mapping[s.Call, int], source: str) -> Question:
     """Ask about every atom. A clause with no weight defines its head, and with one implies it."""
     atoms: dict[str, None] = {}
     arities: dict[str, int] = {}
@@ -59,4 +59,5 @@ def weighted_question(theory: s.Theory, given: Mapping[s.Call, int]) -> Question
         statements=statements,
         given={ground_name(atom): truth for atom, truth in given.items()},
         definitions={name: s.Or(tuple(each)) for name, each in bodies.items()},
+        source=source,
     )
