@@ -44,7 +44,10 @@ def test_ids_that_numpy_wrote_as_floats_find_their_nodes(read, links):
     assert links(read("edgelist", files, nodes="n.csv")) == [("1", "12"), ("12", "1e3")]
 
 
-@pytest.mark.parametrize("text", ["a b\nc d\nd e", "1 2\n3 400\n400 5", "ann bo\ncy di\ned flo"])
+@pytest.mark.parametrize(
+    "text",
+    ["a b\nc d\nd e", "1 2\n3 400\n400 5", "ann bo\ncy di\ned flo", "ann bo 2\ncy di 1\ndi ed 1"],
+)
 def test_a_lone_first_edge_that_is_no_header_is_kept(read, text):
     assert len(read("edgelist", text).edges["edge"]) == 3
 
@@ -98,6 +101,7 @@ def test_an_unusual_header_is_asked_about(read, links):
         ("1 2\n", {"types": {"a": "class"}}, "no column 'a' for `types:`"),
         ("1 2\n", {"keep_na": "a"}, "no column 'a' for `keep_na:`"),
         ("person,friend\nAl,Bo\nBo,Cy\n", {}, ":1: .*`header: true`"),
+        ("who,whom,kind\nAl,Bo,x\nBo,Cy,y\n", {"weight": None}, ":1: .*`header: true`"),
         ("", {"path": "links.xlsx"}, "a workbook"),
         ("# nothing\n", {}, "the file is empty"),
         ("1 2 1\n2 3 n/a\n", {}, ":2: 'weight' is blank"),

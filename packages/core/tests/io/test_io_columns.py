@@ -91,7 +91,7 @@ def test_labels_do_not_depend_on_the_order_of_rows():
         (["01/02/2024", "03/04/2024"], "`dates: day-first`"),
         (["13/01/2024", "01/13/2024"], "is not a date like the others"),
         (["2024-01-31", "2024-02-30"], "nodes.csv:3: '2024-02-30' in column 'x' is not a date"),
-        (["2024-01-31 08:00 CST"], "is not a date"),
+        *[([day], "not a date") for day in ("2024-01-31 08:00 CST", "1. Mai 2024", "2024年5月1日")],
         (["9007199254740993", "2"], "too many digits"),
     ],
 )
@@ -135,6 +135,30 @@ def test_options_settle_a_doubt(nodes, cells, options, kind, values):
     column = nodes("x;y\n" + "".join(f"{cell};a\n" for cell in cells), **options).columns["x"]
     assert (column.kind, column.doubt) == (kind, None)
     assert_array_equal(column.values, values)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "value"),
+    [
+        ("x;y\n13.01.1970;a", "x;y\n01.02.1970;a", 31),
+        ("x,y\n1/13/1970,a", "x,y\n1/2/1970,a", 1),
+        ("x;y\n13.01.1970;a", "x,y\n1/14/1970,a", 13),
+        ("x;y\n2,5;a", "x;y\n2,550;a", 2.55),
+        ("x;y\n2,5;a", "x;y\n2.550;a", 2550),
+        ("x,y\n2.5,a", 'x,y\n"2,550",a', 2550),
+        ("x,y\n2.5,a", "x;y\n2,550;a", None),
+        ("x;y\n2;a", "x;y\n2,550;a", None),
+        ("x,y\n1970-01-13,a", "x,y\n1/2/1970,a", None),
+    ],
+)
+def test_what_training_showed_settles_a_doubt_in_a_like_file(nodes, old, new, value):
+    column = nodes(old).columns["x"]
+    trained = {"x": (column.kind, False, column.notation)}
+    if value is None:
+        with pytest.raises(UserError, match="two ways"):
+            nodes(new, trained=trained)
+    else:
+        assert nodes(new, trained=trained).columns["x"].values.tolist() == [value]
 
 
 @pytest.mark.parametrize("kind", ["number", "boolean", "date"])

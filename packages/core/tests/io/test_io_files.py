@@ -102,6 +102,7 @@ def test_an_index_is_a_column_only_when_it_is_a_key(read, nodes):
         ("# rooms,b\n2,3\n", {"# rooms": ["2"], "b": ["3"]}),
         ("a,b\nx,y\n#z,w\n", {"a": ["x", "#z"], "b": ["y", "w"]}),
         ("a,n\ntotal,2\ntotal,2\n", {"a": ["total", "total"], "n": ["2", "2"]}),
+        ("a,b,c\nx,y,z\nAl B,,\n", {"a": ["x", "Al B"], "b": ["y", ""], "c": ["z", ""]}),
         ("Sales\nshop,2023,2024\nx,2,3\n", {"shop": ["x"], "2023": ["2"], "2024": ["3"]}),
     ],
 )
@@ -127,6 +128,10 @@ def test_data_that_looks_like_decoration_is_kept(nodes, content, expected):
         ("key,kind\n1,id\n2,x\n", "no column 'id'"),
         ("id,x\na,0\nb,1\ntotal,1\n", "nodes.csv:4: .* looks like a total"),
         ("id,k,x\na,b,2\nc,d,3\nTotal,,9\n", "nodes.csv:4: .* looks like a total"),
+        (
+            "id,x,y\na,1,2\n,,\nSource: us,,\nDraft,,\n",
+            "nodes.csv:4: 'Source: us' looks like a note",
+        ),
         ("id,x\na,2\nid,x\nb,3\n", "nodes.csv:3: the header is repeated"),
         ("id\nZürich\n".encode("cp1252"), "Save it as UTF-8"),
         ("id\n1\n".encode("utf-16"), "Save it as UTF-8"),

@@ -153,7 +153,7 @@ def _trained(schema: Schema, *names: str) -> dict[str, Trained]:
     for name, rows in ((name, schema.sets[name]) for name in names if name in schema.sets):
         own = {key: Trained(kind, False) for key, kind in rows.encoding.numbers.items()}
         own |= {key: Trained("class", "NA" in each) for key, each in rows.encoding.classes.items()}
-        own |= {key: Trained(each.kind, "NA" in each.labels) for key, each in rows.columns.items()}
+        own |= {k: Trained(c.kind, "NA" in c.labels, c.notation) for k, c in rows.columns.items()}
         found |= {key: each for key, each in own.items() if not schema.target(name, key)}
     return found
 

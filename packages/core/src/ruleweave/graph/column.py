@@ -22,12 +22,14 @@ class Column:
 
     Cells that are nearly numbers or dates, or could be read in two ways, are kept as classes, and
     `doubt` holds the located message for whoever uses the column without declaring its kind.
+    `notation` is the decimal mark, or the order of day and month, if the cells showed it.
     """
 
     kind: Kind
     values: NDArray[np.float64]
     labels: tuple[str, ...] = ()
     doubt: str | None = None
+    notation: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", frozen(self.values, np.float64))

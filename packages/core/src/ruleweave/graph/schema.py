@@ -21,10 +21,11 @@ class ColumnType(Record):
     kind: Kind
     labels: tuple[str, ...] = ()
     doubt: str | None = Field(default=None, exclude=True)
+    notation: str | None = None
 
     @classmethod
     def of(cls, column: Column) -> Self:
-        return cls(kind=column.kind, labels=column.labels, doubt=column.doubt)
+        return cls(**{name: getattr(column, name) for name in cls.model_fields})
 
     @property
     def numeric(self) -> bool:
@@ -126,12 +127,13 @@ class Schema(Record):
     def keeping(self, columns: Collection[tuple[str, str]]) -> Self:
         """Forget all columns but these and the targets, so that a model holds no idle text.
 
-        Times and Boolean inputs stay too, as nothing else tells how their cells are spelt.
+        Times stay too, and inputs that are Booleans or have a notation, as nothing else tells how
+        their cells are spelt.
         """
         kept = {*columns, *((target.set, target.name) for target in self.targets)}
         for name, rows in self.sets.items():
-            flags = (key for key, kind in rows.encoding.numbers.items() if kind == "boolean")
-            kept |= {(name, key) for key in (*flags, rows.time) if key}
+            spelt = {k for k, own in rows.columns.items() if own.kind == "boolean" or own.notation}
+            kept |= {(name, key) for key in (*spelt & {*rows.encoding.numbers}, rows.time) if key}
         sets = {
             name: rows.model_copy(
                 update={"columns": {k: v for k, v in rows.columns.items() if (name, k) in kept}}

@@ -27,6 +27,7 @@ _LARGEST_EXACT = 2**53
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _MARKER = re.compile(rf"{_NUMBER.pattern}([eE][-+]?\d+)?")
 _AS_TRAINED = "The column is read as it was in training."
+_NOTATIONS = {"number": (".", ","), "date": ("day-first", "month-first")}
 _CHOICES = {
     "number": "`decimal: '.'` or `decimal: ','`",
     "date": "`dates: day-first` or `dates: month-first`",
@@ -43,6 +44,7 @@ class Reading:
         missing: The user's own markers of a blank.
         keep_na: The names of the columns in which NA is no blank.
         trained: What a run knows of some columns, by name.
+        usual: The column's notation in training, which settles what could be read in two ways.
         commas: Whether the file may have decimal commas.
         way_out: What to advise if the cells are not of their kind, in place of `types:`.
     """
@@ -53,6 +55,7 @@ class Reading:
     missing: tuple[str, ...] = ()
     keep_na: tuple[str, ...] = ()
     trained: Mapping[str, Trained] = field(default_factory=dict)
+    usual: str | None = None
     decimal: str | None = None
     dates: str | None = None
     commas: bool = False
@@ -73,8 +76,8 @@ def read_column(cells: Cells, reading: Reading) -> Column:
     """Type a column. A doubt is kept on the column, unless its kind was declared."""
     keeps_na = True if find_name(reading.name, reading.keep_na) else None
     if known := find_name(reading.name, reading.trained):
-        kind, keeps_na = reading.trained[known]
-        reading = replace(reading, kind=reading.kind or kind, way_out=_AS_TRAINED)
+        kind, keeps_na, usual = reading.trained[known]
+        reading = replace(reading, kind=reading.kind or kind, usual=usual, way_out=_AS_TRAINED)
     column = _as_stored(cells, reading)
     if column is None:
         column = _from_text(_blanked(as_text(cells), reading.missing, keeps_na), reading)
@@ -154,11 +157,20 @@ def _settled(kind: Kind, ways: list[NDArray[np.float64]], text: Text, reading: R
         like = " like the others" if any(np.isfinite(way[unread]).any() for way in others) else ""
         problem = f"is not a {kind}{like}. Mend it, or list it under `missing:` if it is a blank."
         return _doubted(text, unread, problem, reading)
-    for other in others:
-        if np.isfinite(other[present]).all() and (differs := (other != best) & present).any():
+    named = dict(zip(_NOTATIONS[kind], ways, strict=False))
+    sound = [name for name, way in named.items() if np.isfinite(way[present]).all()]
+    if len(sound) > 1 and (differs := (ways[0] != ways[1]) & present).any():
+        # A file that is saved in another country's way may have another decimal mark.
+        is_alike = kind == "date" or reading.commas == (reading.usual == ",")
+        if reading.usual not in named or not is_alike:
             problem = f"can be read in two ways. Give the table {_CHOICES[kind]}."
             return _doubted(text, differs, problem, reading)
-    return _numbers(best, reading) if kind == "number" else Column(kind, best)
+        best = named[reading.usual]
+    column = _numbers(best, reading) if kind == "number" else Column(kind, best)
+    is_shown = len(sound) < len(ways) or (
+        kind == "number" and not reading.decimal and len(ways) == 1 and (best % 1 > 0).any()
+    )
+    return replace(column, notation=sound[0]) if is_shown else column
 
 
 def _doubted(text: Text, wrong: NDArray[np.bool_], problem: str, reading: Reading) -> Column:

@@ -24,8 +24,10 @@ _DAY = "|".join(
 )
 _TIME = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])?(?: ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?"
 
-DATE = rf"{_WEEKDAY}(?:{_DAY})(?:(?:T|,? +){_TIME}(?: [A-Z]{{3,4}})?)?"
-"""The look of a date, with or without a time of day. A zone such as CST has several meanings."""
+_FOREIGN = r"\d\d?\.? (?:de )?\pL{3,11}\.? (?:de )?\d{4}|\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]"
+
+DATE = rf"{_WEEKDAY}(?:{_DAY}|{_FOREIGN})(?:(?:T|,? +){_TIME}(?: [A-Z]{{3,4}})?)?"
+"""The look of a date, even of one that is not read: in another language, or a zone such as CST."""
 
 _CLEAR = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %B %Y", "%d %b %y", "%b %d %Y", "%B %d %Y")
 _ORDERS = {"day-first": ("%d %m %Y", "%d %m %y"), "month-first": ("%m %d %Y", "%m %d %y")}

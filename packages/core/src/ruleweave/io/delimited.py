@@ -63,6 +63,7 @@ def read_body(lines: list[str], origin: str, layout: Layout, rest: bytes = b"") 
     named = _named(columns, layout, f"{origin}:{layout.line}")
     table = Table(origin, named, starts, layout.commas, blank_lines)
     _refuse_second_header(table)
+    _refuse_footnote(table)
     return _without_total(table)
 
 
@@ -147,6 +148,20 @@ def _refuse_second_header(table: Table) -> None:
     same = [pc.equal(cells, name).fill_null(False) for name, cells in table.columns.items()]
     if len(same) > 1 and (repeats := np.all(same, axis=0)).any():
         raise UserError(f"{table.where(int(repeats.argmax()))}: the header is repeated. Delete it.")
+
+
+def _refuse_footnote(table: Table) -> None:
+    """A spreadsheet pads a note below its table with separators, so that it looks like a row."""
+    if len(table.columns) < 3 or table.lines is None or not table.blank_lines:
+        return
+    top = int(np.searchsorted(table.lines, table.blank_lines[-1]))
+    first, *others = (cells[top:] for cells in table.columns.values())
+    words = first[0].as_py() or ""
+    if top and " " in words and all(cells.null_count == len(cells) for cells in others):
+        raise UserError(
+            f"{table.where(top)}: {words[:40]!r} looks like a note below the table. Delete it or, "
+            "if it is data, the empty row above it."
+        )
 
 
 def _without_total(table: Table) -> Table:

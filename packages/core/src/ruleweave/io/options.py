@@ -80,6 +80,7 @@ class Trained(NamedTuple):
 
     kind: _Kind
     has_na: bool
+    notation: str | None = None
 
 
 class CellOptions(Options):

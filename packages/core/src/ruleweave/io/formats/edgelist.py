@@ -30,6 +30,7 @@ _USUAL = rf"(?i)\W*({_SOURCE}\W+{_TARGET}|{_TARGET}\W+{_SOURCE})(\W.*)?"
 _CERTAIN = r"(?i)(.*\W)?(source\W(.*\W)?target|target\W(.*\W)?source)(\W.*)?"
 _TERMINAL = r"(.*[\s,;|])?(source|target)([\s,;|].*)?"
 _NUMBERED = r'"?\d+\W+\d+(\W.*)?'
+_VALUED = r'.*\}|([^\s,;|]+[\s,;|]+){2,}[-+."]*\d.*'
 _ASK = "may be a header, a title or an edge. Delete it, or say `header: true` or `header: false`."
 _SAMPLE_LINES = 1000
 _TITLE_LINES = 20
@@ -42,7 +43,7 @@ def read_edgelist(options: EdgeListOptions) -> Graph:
     table = _table(options, sample, header)
     keys = _keys(table)
     ids, ends = mentioned(replace(table, columns={key: table.columns[key] for key in keys}))
-    if options.header is None and not header and len(table.columns) == 2:
+    if options.header is None and not header:
         _refuse_lone_start(sample[:1], ids, ends)
     others = {key: cells for key, cells in table.columns.items() if key not in keys}
     reading = Reading.of(options, where=table.where, commas=table.commas)
@@ -96,7 +97,7 @@ def _refuse_lone_start(first: Lines, ids: NDArray[Any], ends: NDArray[np.int64])
     """Doubt two words that touch no other edge, unless no edges meet or ids are like a and b."""
     degrees = np.bincount(ends.ravel())
     if degrees[ends[:, 0]].max() == 1 < degrees.max() and max(map(len, ids)) > 2:
-        first.refuse(matches(first.text, r".*\pL.*"), _ASK)
+        first.refuse(matches(first.text, r".*\pL.*") & ~matches(first.text, _VALUED), _ASK)
 
 
 def _unnamed(records: Records, further: tuple[str, ...]) -> list[str]:

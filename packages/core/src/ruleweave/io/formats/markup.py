@@ -59,7 +59,8 @@ def _parsing(path: Path, form: str) -> Iterator[None]:
     except _DAMAGE as error:
         found = re.search(r"(?:line |at \()(\d+)", str(error))
         place = f"{path}:{found[1]}" if found else path
-        raise UserError(f"{place}: not sound {form} ({error}). Mend it, or export again.") from None
+        cause = f"{error!s:.150}"
+        raise UserError(f"{place}: not sound {form} ({cause}). Mend it, or export again.") from None
 
 
 def _check_whole(network: nx.Graph, root: Element, path: Path) -> None:
