@@ -47,6 +47,13 @@ def listed():
     return {plugin["name"]: plugin for plugin in found["plugins"]}, found["conflicts"]
 
 
+def test_a_half_installed_distribution_stops_nothing(install, tmp_path):
+    install("half", "raise ImportError")
+    (tmp_path / "half_dist-1.2.dist-info/METADATA").unlink()
+    plugins, _ = listed()
+    assert (plugins["half"]["status"], plugins["core"]["status"]) == ("broken", "ok")
+
+
 @pytest.mark.parametrize(
     ("source", "reason"),
     [

@@ -38,7 +38,10 @@ class Registry:
         self.plugins: list[Plugin] = []
         blocked = [*blocked]
         for point in sorted(points, key=lambda each: (each.name, each.value)):
-            owner = (point.dist.name, point.dist.version) if point.dist else (point.value, "")
+            # A distribution that is half installed has no metadata.
+            metadata = point.dist.metadata if point.dist else ()
+            whole = "Name" in metadata and "Version" in metadata
+            owner = (metadata["Name"], metadata["Version"]) if whole else (point.value, "")
             if (plugin := Plugin(point.name, *owner)).answers_to(blocked):
                 self.plugins.append(replace(plugin, status="blocked"))
             else:
