@@ -72,3 +72,13 @@ def test_targets_that_disagree_are_named(table):
     column = Column("number", truth)
     outcome = table("y <= z.", y=(column, truth, truth + 1), z=(column, truth + 1, truth))
     assert said(outcome).title == "The rules helped with y, and made z worse"
+
+
+def test_one_lucky_target_among_several_is_not_called_a_success(table):
+    """Six fixed rows and none broken give p = 1/32: under 5%, but not under half of it."""
+    truth = np.arange(8) % 2
+    right, wrong = np.eye(2)[truth], np.eye(2)[1 - truth]
+    column = Column("boolean", truth, ("no", "yes"))
+    lucky, still = (column, right, wrong), (column, right, right)
+    assert said(table("y | ~y.", y=lucky)).title == "The rules helped"
+    assert said(table("y | ~y.", y=lucky, z=still)).title.endswith("but it could be noise")

@@ -149,3 +149,13 @@ def test_cross_validation_has_its_mean_and_spread(chain):
     text = words(render(replace(outcome, metrics={**outcome.metrics, "folds": folds})))
     assert "over 2 folds" in text
     assert "accuracy 66.7% ± 0.0% 91.7% ± 8.3%" in text
+
+
+def test_many_targets_share_one_table_at_the_top(table):
+    truth = np.arange(12) % 2
+    right, wrong = np.eye(2)[truth], np.eye(2)[1 - truth]
+    column = Column("boolean", truth, ("no", "yes"))
+    targets = {name: (column, right, wrong if name == "b" else right) for name in "abcd"}
+    text = words(render(table("a -> b.", **targets)))
+    assert "a 10 test accuracy 100.0% 100.0% no change b 10 test accuracy 0.0% 100.0%" in text
+    assert "+100.0 points * c 10 test accuracy 100.0% 100.0% no change d" in text

@@ -150,7 +150,7 @@ class Run:
         """
         graph = self._own_graph() if data is None else self._read(data)
         subject = find_subject(graph, self.schema, str(id), target)
-        predictions = self._predict(graph)
+        predictions = self._own_predictions if data is None else self._predict(graph)
         return explain(subject, self.model, graph, self._program, predictions, self._limits)
 
     def export(self, out: str | PathLike[str], *, network_only: bool = False) -> Export:
@@ -195,6 +195,10 @@ class Run:
     @cached_property
     def _program(self) -> Program:
         return typecheck(self._theory, self.schema, self._limits)
+
+    @cached_property
+    def _own_predictions(self) -> Predictions:
+        return self._predict(self._own_graph())
 
     def _read(self, data: Any) -> Graph:
         return encode(read_new(data, self.schema, self.settings["data"]), self.schema)

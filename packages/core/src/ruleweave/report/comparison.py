@@ -27,6 +27,7 @@ class Comparison:
         split: `test` or `validation`.
         classes: The name of each code in `held.truth`, with classes that training never saw.
         before: The baseline's metrics; empty, as `baseline` is, if there is nothing to compare.
+        among: How many targets are scored on this split.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Comparison:
     baseline: Predictions
     after: Mapping[str, float]
     before: Mapping[str, float]
+    among: int
 
     @property
     def numeric(self) -> bool:
@@ -84,7 +86,8 @@ class Comparison:
 
     @property
     def significant(self) -> bool:
-        return self.direction() != 0 and self.paired_test[1] < _SIGNIFICANCE
+        """Among many targets one would pass by luck, so they share the 5% (Bonferroni)."""
+        return self.direction() != 0 and self.paired_test[1] < _SIGNIFICANCE / self.among
 
     def _errors(self, predictions: Predictions) -> NDArray[np.float64]:
         answers, truth = self.held.answers(predictions), self.held.truth
@@ -107,14 +110,13 @@ def compare(outcome: Outcome) -> list[Comparison]:
     dataset, found = outcome.dataset, []
     baseline = (outcome.fit.baseline or {}) if rules_used(outcome) else {}
     for split, key, word in ((Split.TEST, "test", "test"), (Split.VAL, "val", "validation")):
-        for held in labelled(dataset, split):
+        for held in (scored := [*labelled(dataset, split)]):
             name = title(held.target, dataset.schema)
             after = outcome.metrics[key][name]
             before = outcome.metrics["without_rules"][key][name] if baseline else {}
             classes = labels_of(dataset.graph, held.target).labels
-            found.append(
-                Comparison(name, word, held, classes, outcome.predictions, baseline, after, before)
-            )
+            results = outcome.predictions, baseline, after, before
+            found.append(Comparison(name, word, held, classes, *results, len(scored)))
     return found
 
 

@@ -47,7 +47,7 @@ class Report:
 
     def _repr_html_(self) -> str:
         # The frame keeps the page's style to itself, and runs no script from a stranger's folder.
-        frame = 'title="Report" sandbox style="width:100%;height:80vh;min-height:30rem;border:0"'
+        frame = 'title="Report" sandbox style="width:100%;height:42rem;resize:vertical;border:0"'
         return f'<iframe {frame} srcdoc="{escape(self.html)}"></iframe>'
 
 
@@ -68,4 +68,4 @@ def progress(title: str, epochs: int, done: int) -> Iterator[Callable[[str], Non
     try:
         yield advance
     finally:
-        line.update({}, raw=True)
+        line.update({"text/plain": ""}, raw=True)

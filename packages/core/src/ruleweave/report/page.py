@@ -14,6 +14,7 @@ from ruleweave.report.telling import telling
 from ruleweave.report.templating import environment
 from ruleweave.report.violations import worst_violations
 
+_MOST_CARDS = 3
 _MOST_TABLED = 40
 _MOST_DRAWN = 6
 _MOST_LISTED = 10
@@ -24,7 +25,8 @@ def render(outcome: Outcome) -> str:
     experiment, comparisons = outcome.experiment, compare(outcome)
     leading = decisive(comparisons)
     tabled = leading[:_MOST_TABLED]
-    drawn = leading[:_MOST_DRAWN]
+    pairs = len(leading) > 1 and all(len(each.classes) == 2 for each in leading)
+    drawn = leading[: _MOST_TABLED if pairs else _MOST_DRAWN]
     records = rule_records(outcome, leading)
     broken = [each.after for each in records if each.after.violations and not each.contradicted_by]
     template = environment().get_template("page.html")
@@ -32,7 +34,7 @@ def render(outcome: Outcome) -> str:
         targets=[target.name for target in outcome.dataset.schema.targets],
         headline=headline(outcome, leading),
         leading=leading,
-        drawn=drawn,
+        cards=leading if len(leading) <= _MOST_CARDS else [],
         tables=[[each for each in comparisons if each.name == first.name] for first in tabled],
         rules=records,
         rule_count=len(outcome.rules),
@@ -42,6 +44,7 @@ def render(outcome: Outcome) -> str:
         telling=telling(outcome, leading),
         reasons=reasons,
         training=training(outcome.fit.trials, outcome.fit.chosen),
+        pairs=pairs,
         mistakes=[(each, scatter(each) if each.numeric else confusion(each)) for each in drawn],
         violations=[worst_violations(each, outcome) for each in broken[:_MOST_LISTED]],
         broken_count=len(broken),

@@ -192,7 +192,7 @@ def answer(found: Answer) -> Iterator[Part]:
 
 
 def result(found: Result) -> Iterator[Part]:
-    from ruleweave.cli.solutions import figure, lines, spelt
+    from ruleweave.report.solutions import figure, lines, spelt
 
     fields = {
         "problem": found.problem,
