@@ -193,6 +193,17 @@ def test_narrow_peaks_are_weighed_or_refused(text, encoding):
         assert found == pytest.approx(exact, abs=0.03)
 
 
+def test_peaks_too_many_to_weigh_are_refused_only_if_together_they_matter(caplog):
+    """Each holds e^w of 2^31 states' mass. At w = 13.5, they lift `s` from 0.5 to 0.56."""
+    random = np.random.default_rng(0)
+    text = "".join(f"[w]: s & {conjunction(random, 30)}. " for _ in range(400))
+    with pytest.raises(Unmixed, match="too few reached some values of 's'"):
+        Reasoner(compile_rbm(text.replace("w", "13.5")), proof=0).marginals()
+    light = Reasoner(compile_rbm(text.replace("w", "9")), proof=0).marginals()
+    assert light["s"] == pytest.approx(0.5, abs=0.01)
+    assert "31 atoms were sampled, so their probabilities are not certain" in caplog.text
+
+
 def test_a_peak_that_many_short_rules_make_together_is_found():
     random, planted = np.random.default_rng(0), np.arange(300) % 2
     triples = (random.choice(300, 3, replace=False) for _ in range(1800))

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ruleweave import UserError
+from ruleweave.display import shown_as
 from ruleweave_rbm.atoms import atom_text, joined
 from ruleweave_rbm.machine import Floats, RuleMachine, check_epsilon
 from ruleweave_rbm.reading import Unit, read_unit
@@ -52,6 +53,8 @@ class Extraction:
     rules: tuple[ExtractedRule, ...]
     fidelity: float
     agreement: float | None
+
+    _repr_html_ = shown_as("text")
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.rules))

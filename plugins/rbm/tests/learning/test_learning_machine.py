@@ -129,8 +129,8 @@ def test_the_gradient_is_that_of_the_likelihood(rbm, name):
 
 @pytest.mark.tensorflow
 def test_persistent_chains_learn_that_columns_go_together():
-    """Independent columns with the same shares would give each of the two rows 1/16."""
-    train_rbm(rbm := RBM(SIZES, 8), STATES[[0, -1] * 32])
+    """Independent columns with the same shares would give each row 1/16. A batch is short."""
+    train_rbm(rbm := RBM(SIZES, 8), STATES[[0, -1] * 32], batch_size=24)
     chances = softmax(-numbers(rbm.free_energy(STATES)))[[0, -1]]
     assert chances.min() > 0.25
     assert chances.sum() > 0.8

@@ -1,6 +1,5 @@
 """The `inference` and `energy` components."""
 
-import logging
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -51,11 +50,7 @@ def answer(
     shown = [causes.get(name, name) if name in unnamed else name for name in theory.variables]
     machine = assemble(theory._replace(variables=shown, groups=groups))
     found = Reasoner(machine, "rules", limits, **effort).posterior(question.given)
-    if found.sampled:
-        logging.getLogger("ruleweave").warning(
-            f"{found.sampled:,} atoms were sampled, with a standard error of up to "
-            f"{found.error:.3f}.{'' if found.optimal else ' `best` is the best that was found.'}"
-        )
+    found.log_doubts()
     queries = question.queries
     return Answer({n: found.marginals[n] for n in queries}, {n: found.best[n] for n in queries})
 

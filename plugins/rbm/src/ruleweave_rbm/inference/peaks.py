@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -14,7 +14,10 @@ from ruleweave_rbm.inference.scouts import Peak, rare_conjunctions, scout
 from ruleweave_rbm.inference.splitting import split
 from ruleweave_rbm.inference.steering import Steering
 from ruleweave_rbm.machine import Index
+from ruleweave_rbm.terms import Term
 
+_LITERALS, _FEWEST = 2**21, 32
+"""The rare conjunctions that get scouts: this many over the network's literals, or the fewest."""
 _WEIGHED = 64
 """The peaks that are weighed, from the lowest energy up."""
 _SUMMED, _CHAINS = 2**14, 8
@@ -24,19 +27,31 @@ _SUMMED, _CHAINS = 2**14, 8
 def missed_atoms(population: Population, best: Chains, tolerance: float) -> Index:
     """Return those whose marginals would move by over `tolerance` if no peak were missed."""
     marginals, shifts = population.states.mean(axis=1), np.zeros(len(best))
-    for peak, known in islice(_peaks(population, best), _WEIGHED):
+    rare, masses = rare_conjunctions(population), []
+    scouted = rare[: max(_LITERALS // (population.network.signs.nnz + 1), _FEWEST)]
+    for peak, known in islice(_peaks(population, best, scouted), _WEIGHED):
         log_mass = _log_sum(population, peak.state, known) - np.log(peak.inside)
         # The weighing is rough, so only what is well beyond the chains' share counts.
         mass = np.exp(min(log_mass - population.log_partition, 0)) - 2 * peak.share
-        shifts[peak.atoms] += max(mass, 0) * np.abs(peak.state - marginals)[peak.atoms]
+        masses.append(max(mass, 0))
+        shifts[peak.atoms] += masses[-1] * np.abs(peak.state - marginals)[peak.atoms]
         if shifts.max() > tolerance:
-            break
+            return np.flatnonzero(shifts > tolerance)
+    if len(rare) > (tried := min(len(scouted), _WEIGHED)):
+        # Peaks too many to weigh may each be small, and yet all pull an atom one way.
+        usual = np.median([*masses, *[0] * (tried - len(masses))])
+        literals = np.fromiter(chain.from_iterable(rare), np.intp)
+        atoms = np.abs(literals) - 1
+        pulls = np.bincount(atoms, (literals > 0) - marginals[atoms], len(best))
+        shifts = np.maximum(shifts, usual * np.abs(pulls))
     return np.flatnonzero(shifts > tolerance)
 
 
-def _peaks(population: Population, best: Chains) -> Iterator[tuple[Peak, dict[int, int]]]:
-    """Scout from the best state, from all off, from all on, and from each rare conjunction."""
-    terms, steering = rare_conjunctions(population), Steering(population.network)
+def _peaks(
+    population: Population, best: Chains, terms: list[Term]
+) -> Iterator[tuple[Peak, dict[int, int]]]:
+    """Scout from the best state, from all off, from all on, and from each of some conjunctions."""
+    steering = Steering(population.network)
     with steering.solver:
         starts = [best, *(steering.near(np.full_like(best, value)) for value in (0, 1))]
         starts += steering.meeting(terms, population.states[:, 0])

@@ -1,5 +1,6 @@
 """Any variables of a machine from any others."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -41,6 +42,17 @@ class Posterior(energy.Distribution):
     error: float
     log_partition_error: float
     optimal: bool
+
+    def log_doubts(self) -> None:
+        """Say how far the marginals can be trusted, where they are given without these fields."""
+        if self.sampled:
+            logging.getLogger("ruleweave").warning(
+                f"{self.sampled:,} atoms were sampled, so their probabilities are not certain. The "
+                f"standard error is up to {max(self.error, 0.001):.3f}, but a narrow peak that "
+                "every chain missed could make them far off. The method 'exact' has no such risk."
+                + " `best` is only the best that was found."
+                * (not self.optimal)
+            )
 
 
 class Reasoner:
@@ -93,7 +105,8 @@ class Reasoner:
         return Gibbs(self._network).conditionals(chains).T.reshape(array.shape)
 
     def marginals(self, given: Given = None) -> dict[str, float]:
-        return self.posterior(given).marginals
+        (found := self.posterior(given)).log_doubts()
+        return found.marginals
 
     def posterior(self, given: Given = None) -> Posterior:
         return self._estimate(given, 0)[0]

@@ -14,8 +14,6 @@ from ruleweave_rbm.terms import Term
 _SCOUTS, _SWEEPS = 16, 4
 _RARE = 0.05
 """Up to this share of the chains, those in a peak may be too few to show its mass."""
-_LITERALS, _FEWEST = 2**21, 32
-"""The rare conjunctions that are tried: this many over the network's literals, or the fewest."""
 
 
 class Peak(NamedTuple):
@@ -37,7 +35,8 @@ class Peak(NamedTuple):
 def rare_conjunctions(population: Population) -> list[Term]:
     """Return those of the units that few chains turn on, and that these are not seen to leave.
 
-    What is soon left is as soon entered, so the chains have it in the right proportion.
+    What is soon left is as soon entered, so the chains have it in the right proportion. The
+    heaviest and longest come first.
     """
     network, before = population.network, population.lacking <= 0
     population.measure(_SWEEPS)
@@ -45,8 +44,7 @@ def rare_conjunctions(population: Population) -> list[Term]:
     rare = np.flatnonzero((before.mean(axis=1) < _RARE) & (2 * stayed >= before.sum(axis=1)))
     weights = network.weights.clip(max=network.scales[0].max(initial=1))
     steepness = weights * np.where(network.pooled, 1, np.diff(network.signs.indptr))
-    terms = dict.fromkeys(_terms(network, rare[np.argsort(-steepness[rare], kind="stable")]))
-    return [*terms][: max(_LITERALS // (network.signs.nnz + 1), _FEWEST)]
+    return [*dict.fromkeys(_terms(network, rare[np.argsort(-steepness[rare], kind="stable")]))]
 
 
 def scout(population: Population, starts: Sequence[tuple[Term, Chains]]) -> Iterator[Peak]:

@@ -22,13 +22,14 @@ from ruleweave.errors import listing
 from ruleweave.graph.targets import TargetOptions
 from ruleweave.logic import Program, Theory, parse, typecheck
 from ruleweave.logic.evidence import weigh_rules
+from ruleweave.options import validated
 from ruleweave_keras import TrainOptions
 from ruleweave_keras.learner import rule_weights
 from ruleweave_rbm.extraction import Extraction
 from ruleweave_rbm.learning.frames import TABLE, class_column, filled, graph_of, originals_of
 from ruleweave_rbm.learning.layout import Layout
 from ruleweave_rbm.learning.learner import TableLearner
-from ruleweave_rbm.learning.options import ObjectiveName, RBMOptions, validated
+from ruleweave_rbm.learning.options import ObjectiveName, RBMOptions
 from ruleweave_rbm.learning.row_rules import row_rule
 
 _TRAINING = ("epochs", "batch_size", "learning_rate", "weight_decay")
@@ -94,9 +95,11 @@ class _Estimator(BaseEstimator):
         self, graph: Graph, program: Program, weights: Mapping[str, float], objective: str
     ) -> None:
         own = {"hidden": self.hidden, "bins": self.bins, "strength": self.strength}
-        options = validated(RBMOptions, objective=self.objective or objective, **own)
+        owner = type(self).__name__
+        options = validated(RBMOptions, {"objective": self.objective or objective, **own}, owner)
         seed = int(check_random_state(self.random_state).randint(2**31))
-        train = validated(TrainOptions, seed=seed, **{k: getattr(self, k) for k in _TRAINING})
+        settings = {key: getattr(self, key) for key in _TRAINING}
+        train = validated(TrainOptions, {"seed": seed, **settings}, owner)
         used = (rule for rule in program.rules if rule.name in weights and options.strength != 0)
         rules = [replace(row_rule(rule, TABLE), weight=weights[rule.name]) for rule in used]
         inputs = [*graph.nodes[TABLE].columns]

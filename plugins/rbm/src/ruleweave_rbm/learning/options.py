@@ -1,15 +1,12 @@
 """The settings of a machine that learns. This module does not import Keras."""
 
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
 from ruleweave import DataPath, Options
-from ruleweave.experiment.document import Document
-from ruleweave.experiment.validation import Validator
 from ruleweave_keras.options import LearnerOptions
 
-Settings = TypeVar("Settings", bound=Options)
 ObjectiveName = Literal[
     "discriminative", "hybrid", "contrastive", "persistent", "pseudo_likelihood"
 ]
@@ -42,11 +39,3 @@ class PromotersOptions(Options):
 
     path: DataPath
     """The file promoters.data, or its folder."""
-
-
-def validated(model: type[Settings], **values: Any) -> Settings:
-    """Check keyword arguments as the keys of an experiment would be."""
-    options = (check := Validator(Document.of(values))).options(model, values, ())
-    check.finish()
-    assert options is not None
-    return options

@@ -144,7 +144,9 @@ class RBM(keras.Model):
     def gibbs(self, states: Tensor, steps: int = 1) -> Tensor:
         """Return where a chain from each row is after some sweeps, which are compiled."""
         self.columns.check_width(states)
-        return self._chain(states, steps)
+        if keras.config.backend() != "tensorflow":  # Where a compiled loop cannot move the seeds.
+            return reduce(lambda now, _: self.sweep(now), range(steps), self.unblanked(states))
+        return self._chain(states if ops.is_tensor(states) else np.asarray(states), int(steps))
 
     def compute_output_shape(self, states_shape: Any) -> tuple[Any, int]:
         return states_shape[0], self.hidden
@@ -155,27 +157,15 @@ class RBM(keras.Model):
 
     @cached_property
     def _chain(self) -> Callable[[Tensor, int], Tensor]:
-        def chain(states: Tensor, steps: Any) -> Tensor:
+        from ruleweave_keras.compiling import compiled_by_shape  # It imports TensorFlow.
+
+        def chain(given: tuple[Tensor, Tensor]) -> Tensor:
+            states, steps = given
             return ops.fori_loop(0, steps, lambda _, now: self.sweep(now), self.unblanked(states))
 
-        if keras.config.backend() != "tensorflow":  # Where a compiled loop cannot move the seeds.
-            return lambda states, steps: reduce(
-                lambda now, _: self.sweep(now), range(steps), self.unblanked(states)
-            )
-        import tensorflow as tf
-
-        traced, count = tf.function(chain, jit_compile=True, autograph=False), cache(tf.constant)
-        by_shape = cache(lambda shape: traced.get_concrete_function(tf.TensorSpec(shape), count(0)))
-
-        def call(states: Tensor, steps: int) -> Tensor:
-            states = tf.convert_to_tensor(states)
-            if states.dtype != tf.float32:
-                states = tf.cast(states, tf.float32)
-            # The flat call skips the matching of arguments, which costs more than a small sweep.
-            loop = by_shape(tuple(states.shape))
-            return loop._call_flat([states, count(int(steps))], loop.captured_inputs)
-
-        return call
+        # Making a tensor of the count would cost a fifth of a small sweep.
+        call, count = compiled_by_shape(chain, [self]), cache(ops.convert_to_tensor)
+        return lambda states, steps: call((states, count(steps)))
 
     def _zeros(self, name: str, *shape: int, trainable: bool = True) -> keras.Variable:
         return self.add_weight(shape=shape, initializer="zeros", trainable=trainable, name=name)

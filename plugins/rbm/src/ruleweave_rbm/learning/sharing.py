@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from ruleweave import UserError
+from ruleweave.options import validated
 from ruleweave.workers import team
 from ruleweave_keras import TrainOptions
 from ruleweave_keras.trainer import History
-from ruleweave_rbm.learning.options import ObjectiveName, ObjectiveOptions, validated
+from ruleweave_rbm.learning.options import ObjectiveName, ObjectiveOptions
 from ruleweave_rbm.learning.rbm import RBM, Array
 from ruleweave_rbm.learning.training import Lesson, Training
 
@@ -37,10 +38,11 @@ def train_rbm(
         settings: `generative` and `sweeps`, and the keys of a `train:` block.
     """
     own = {key: settings.pop(key) for key in ObjectiveOptions.model_fields if key in settings}
-    losses = validated(ObjectiveOptions, objective=objective, **own)
+    losses = validated(ObjectiveOptions, {"objective": objective, **own}, "`train_rbm`")
     if not len(states := rbm.columns.checked(states)):
         raise UserError("there are no states to learn from.")
-    lesson = Lesson(losses, validated(TrainOptions, **settings), rbm.columns.places(targets))
+    options = validated(TrainOptions, settings, "`train_rbm`")
+    lesson = Lesson(losses, options, rbm.columns.places(targets))
     rbm.center(states)
     return train(rbm, lesson, states)
 
