@@ -1,7 +1,9 @@
 """The guard against collapse.
 
 "Linked papers share a topic" is met perfectly by giving every paper one topic. The guard makes
-that costly: it holds the mean prediction near the class shares that the evidence shows.
+that costly: it holds the mean prediction near the class shares that the evidence shows. While
+predictions are still in doubt, the slightest lean to one topic decides every row, and pays at once.
+So the guard also takes back what such a rule gains from agreement by chance.
 
 "A fraud's neighbours are frauds" is met by doubting every fraud, and where frauds are rare, nearly
 every grounding pushes that way. So the guard also weakens each push away from a rarer class.
@@ -35,6 +37,26 @@ def drift(predictions: Tensor, shares: Tensor) -> Tensor:
     """Return KL(shares ‖ mean prediction), times the sum of `shares`."""
     held = ops.log(shares / ops.maximum(ops.sum(shares), 1e-7) + 1e-7)
     return ops.sum(shares * (held - ops.log(ops.mean(predictions, axis=0) + 1e-7)))
+
+
+def chance_agreement(shares: NDArray[np.float32], baseline: NDArray[np.float32] | None) -> float:
+    """Return how often two rows drawn at random may share a class, by the labels or baseline."""
+    means = [shares / shares.sum(), *([] if baseline is None else [baseline.mean(axis=0)])]
+    return float(max(np.square(each).sum() for each in means))
+
+
+def crowding(predictions: Tensor, reads: Tensor, usual: Tensor) -> Tensor:
+    """Return log(Σ m² / usual) or 0, times the sum of `reads`, where m is the mean by `reads`.
+
+    That is what rows which all have one prediction gain by agreeing, in −log P. It is scaled by
+    the square of their doubt: the share of m's Gini impurity that their own predictions keep.
+    """
+    total = ops.sum(reads)
+    weighted = predictions * (reads / ops.maximum(total, 1e-12))[:, None]
+    agreement = ops.sum(ops.square(ops.sum(weighted, axis=0)))
+    doubt = (1 - ops.sum(weighted * predictions) + 1e-4) / (1 - agreement + 1e-4)
+    excess = ops.relu(ops.log((agreement + 1e-12) / usual))
+    return total * ops.stop_gradient(doubt) ** 2 * excess
 
 
 def odds(shares: Tensor) -> Tensor:

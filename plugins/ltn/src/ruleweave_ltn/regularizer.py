@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ruleweave import Graph, Schema, UserError
 from ruleweave.graph.hiding import for_training
 from ruleweave.graph.predictions import Predictions
+from ruleweave.graph.schema import Target
 from ruleweave.logic import (
     Circuit,
     Grounding,
@@ -28,10 +29,12 @@ from ruleweave.logic.portions import deal, portion
 from ruleweave.logic.typed import learned_cells
 from ruleweave_keras import Regularizer, Tensor, gather
 from ruleweave_ltn.choice import SemanticsChoice
-from ruleweave_ltn.guard import drift, odds, sparing, weighted_shares
+from ruleweave_ltn.guard import chance_agreement, crowding, drift, odds, sparing, weighted_shares
 from ruleweave_ltn.pairs import Pairs
 
 _FEWEST_TYPICAL = 128
+_Held = tuple[NDArray[np.float32], float]
+"""A target's weighted class shares, and its rows' agreement by chance."""
 
 
 @keras.saving.register_keras_serializable("ruleweave")
@@ -78,8 +81,9 @@ class LogicRegularizer(Regularizer):
             weights = {name: found.weight for name, found in evidence.items()}
         groundings = ground(self.program, self.circuits, graph, self.limits)
         arrays = {name: array for each in groundings for name, array in each.arrays.items()}
-        shares = self._shares(graph, baseline)
-        return self._as_wired(self._completed(arrays, groundings, weights, shares))
+        rows = {target.set: len(graph.sets[target.set]) for target in self.guarded}
+        held = self._held(graph, baseline)
+        return self._as_wired(self._completed(arrays, groundings, weights, held, rows))
 
     def portions(
         self,
@@ -92,7 +96,7 @@ class LogicRegularizer(Regularizer):
     ) -> list[Portion]:
         """Rules favour some rows, such as hubs, so the guard gets uniform ones. They come first."""
         hands = deal(self.program, self.circuits, graph, self.limits, size, most, rng)
-        shares, found = self._shares(graph, baseline), []
+        held, found = self._held(graph, baseline), []
         uniform = super().portions(
             graph, weights, baseline, max(size // 2, _FEWEST_TYPICAL), most, rng
         )
@@ -104,31 +108,33 @@ class LogicRegularizer(Regularizer):
                 f"typical{n}": np.arange(len(typical[t.set]), dtype=np.int32)
                 for n, t in enumerate(self.guarded)
             }
-            found.append(
-                Portion(rows, self._completed(marks | dict(arrays), groundings, weights, shares))
-            )
+            sizes = {name: len(own) for name, own in rows.items()}
+            arrays = self._completed(marks | dict(arrays), groundings, weights, held, sizes)
+            found.append(Portion(rows, arrays))
         aligned = align([each.arrays for each in found])
         return [Portion(each.rows, arrays) for each, arrays in zip(found, aligned, strict=True)]
 
-    def _shares(self, graph: Graph, baseline: Predictions | None) -> list[NDArray[np.float32]]:
-        return [
-            weighted_shares(graph.column(t.set, t.name), baseline[t.key] if baseline else None)
-            for t in self.guarded
-        ]
+    def _held(self, graph: Graph, baseline: Predictions | None) -> list[_Held]:
+        found = []
+        for target in self.guarded:
+            own = baseline[target.key] if baseline else None
+            shares = weighted_shares(graph.column(target.set, target.name), own)
+            found.append((shares, chance_agreement(shares, own) if shares.any() else 1.0))
+        return found
 
     def _completed(
         self,
         arrays: dict[str, NDArray[Any]],
         groundings: Sequence[Grounding],
         weights: Mapping[str, float],
-        shares: Sequence[NDArray[np.float32]],
+        held: Sequence[_Held],
+        rows: Mapping[str, int],
     ) -> dict[str, NDArray[Any]]:
         """Fold the groundings' arrays, and add each rule's weight and what the guard holds."""
-        for pairs in filter(None, self.pairs):
-            arrays |= pairs.fold(arrays)
         active = [weights[each.circuit.rule.name] * bool(each.groundings) for each in groundings]
         arrays["rule_weights"] = np.array(active, np.float32)
         for number, target in enumerate(self.guarded):
+            shares, agreement = held[number]
             pressure = sum(
                 weight
                 for weight, circuit in zip(active, self.circuits, strict=True)
@@ -136,8 +142,30 @@ class LogicRegularizer(Regularizer):
                     f"{c.set}.{c.column}" == target.key for c in learned_cells(circuit.rule.formula)
                 )
             )
-            arrays[f"shares{number}"] = np.float32(pressure) * shares[number]
+            arrays[f"shares{number}"] = np.float32(pressure) * shares
+            if any(_ties(circuit, target) for circuit in self.circuits):
+                reads = self._reads(arrays, active, target, rows[target.set])
+                arrays[f"reads{number}"] = reads * np.float32(shares.any())
+                arrays[f"agreement{number}"] = np.array([agreement], np.float32)
+        for pairs in filter(None, self.pairs):
+            arrays |= pairs.fold(arrays)
         return arrays
+
+    def _reads(
+        self,
+        arrays: Mapping[str, NDArray[Any]],
+        weights: Sequence[float],
+        target: Target,
+        rows: int,
+    ) -> NDArray[np.float32]:
+        """Spread the weight of each rule that ties rows over those that it reads, hubs the most."""
+        found = np.zeros(rows, np.float32)
+        for weight, circuit in zip(weights, self.circuits, strict=True):
+            leaves = (n for n in circuit.scope.body.walk() if isinstance(n, Predicted))
+            read = [arrays[leaf.key] for leaf in leaves if leaf.target == target]
+            for own in read if _ties(circuit, target) else ():
+                found += weight / len(read) * np.bincount(own, minlength=rows) / max(len(own), 1)
+        return found
 
     def compute_output_spec(self, predictions: Any, arrays: Any, training: bool = False) -> Any:
         self._wired = {name: np.ones((1, *t.shape[1:]), t.dtype) for name, t in arrays.items()}
@@ -182,6 +210,8 @@ class LogicRegularizer(Regularizer):
             # Of two classes, a rare one is spared instead, and must be free to grow.
             need = ops.min(odds(shares)) if target.width == 2 else 1.0
             chances, typical = predictions[target.key], arrays.get(f"typical{number}")
+            if (reads := arrays.get(f"reads{number}")) is not None:
+                parts["rules"] += need * crowding(chances, reads, arrays[f"agreement{number}"][0])
             chances = chances if typical is None else gather(chances, typical)
             parts["rules"] += need * drift(chances, shares)
         return parts
@@ -190,11 +220,16 @@ class LogicRegularizer(Regularizer):
         self, circuit: Circuit, arrays: Mapping[str, Tensor], leaf: Predicted, chances: Tensor
     ) -> Tensor:
         """Spare the rarer of two classes where a rule ties one row's class to another's."""
-        column = leaf.cell.set, leaf.cell.column
-        rows = {c.row for c in learned_cells(circuit.rule.formula) if (c.set, c.column) == column}
-        if leaf.target not in self.guarded or leaf.target.width != 2 or len(rows) < 2:
+        target = leaf.target
+        if target not in self.guarded or target.width != 2 or not _ties(circuit, target):
             return chances
-        return sparing(chances, arrays[f"shares{self.guarded.index(leaf.target)}"])
+        return sparing(chances, arrays[f"shares{self.guarded.index(target)}"])
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "semantics": self.choice.config, "guard": self.guard}
+
+
+def _ties(circuit: Circuit, target: Target) -> bool:
+    """Tell whether a rule ties one row's class to another's."""
+    cells = learned_cells(circuit.rule.formula)
+    return len({c.row for c in cells if f"{c.set}.{c.column}" == target.key}) > 1
