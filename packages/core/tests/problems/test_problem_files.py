@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tarfile
 import zipfile
-from contextlib import suppress
 
 import networkx as nx
 import numpy as np
@@ -158,8 +157,15 @@ WEIGHED = nx.Graph([("a", "b", {"weight": 2}), ("b", "c", {"weight": -1})])
         (WEIGHED.edges, path(*"abc", weights=(2, -1))),
         (nx.MultiGraph(["ab", "ab", "bc"]).edges, path(*"abc", weights=(2, 1))),
         (pd.DataFrame({"id": [7, 8], "dst": [*"bc"], "src": [*"ab"]}), path(*"abc")),
+        ("i j\n1 2\n2 3\n", path(1, 2, 3)),
+        ("city other cost\na b 2\nb c -1\n", path(*"abc", weights=(2, -1))),
+        ("a;b;c\n0;1,5;0\n1,5;0;2\n;;\n0;2;0\n", path(*"abc", weights=(1.5, 2))),
+        ('"a","b","c"\n"0","1","0"\n"1","0","1"\n"0","1","0"\n', path(*"abc")),
+        ("0 2 0 0\n0 0 3 0\n0 0 0 0\n0 0 0 0\n", path(0, 1, 2, 3, weights=(2, 3))),
+        (nx.to_pandas_adjacency(WEIGHED).reset_index(drop=True), path(*"abc", weights=(2, -1))),
+        (f"{'a' * 254} custard\ncustard pie\n", path("a" * 254, "custard", "pie")),
     ],
-    ids=range(48),
+    ids=range(55),
 )
 def test_a_graph_keeps_its_ids_and_weights(source, expected):
     assert named_edges(read("maxcut", source)) == expected
@@ -276,6 +282,19 @@ def test_a_puzzle_of_any_size_keeps_its_symbols(symbols, blank, between_rows):
             for text in ("1 - 2\n2 - 3", "(1, 2)\n(2, 3)", "a: b\nb: c", '{"edges": []\n}')
         ),
         ("mis", "# x\nperson,friend\nann,bob\nbob,cy", "f:2: 'person,friend' may be a header"),
+        *(
+            ("mis", f"{top}\nann{mark}bob\nbob{mark}cy", f"f:1: {top!r} may be a header")
+            for top, mark in (
+                ("My graph", " "),
+                ('"a b" c', " "),
+                ("v1,v2", ","),
+                ("Who?|Whom?", "|"),
+            )
+        ),
+        ("mis", "0 1 0 0\n0 0 inf 0\n0 0 0 0\n0 0 0 0", "f: the matrix has a blank or infinite"),
+        ("tsp", "x,y,z\n0,1,1\n1,0,1\n1,1,0", "f: these look like distances"),
+        ("mis", "node,a,b,c\n1,0,1,0\n2,1,0,1\n3,0,1,0", "f: which of the columns 'node'"),
+        ("mis", "who,whom,how\nann,bob,x\nbob,cy,y", "f:1: 'who,whom,how' may be a header"),
         ("mis", "id,a,b\n1,5,6\n2,6,7", "f: which of the columns 'id', 'a', 'b'"),
         ("maxcut", "source,target,km\na,b,5", "f: the edges have numbers under 'km'"),
         ("maxcut", "3 2\n1 2 1", "f:1: the header declares 2 edges, but the file has 1"),
@@ -317,9 +336,11 @@ def test_other_data_is_a_users_mistake(problem, source):
 @pytest.mark.parametrize(
     "text",
     [
-        "My graph\n1 2\n2 3",
+        "My graph:\n1 2\n2 3",
         "1 2 3 4\n2 3 4 5",
         "a b x\nb c y",
+        "left,right,cost\n1,2,5\n2,3,x\n3,4,7\n4,1,8\n",
+        f"left,right,cost\n1,2,{'9' * 25}\n",
         "source,target,weight\na,b,\n",
         "%%MatrixMarket matrix coordinate pattern general\n3000000 3000000 1\n1 2",
     ],
@@ -393,16 +414,26 @@ def test_a_bomb_is_refused(saved, monkeypatch, pack):
         ("maxsat", "p wcnf 2 2 9\n9 1 2 0\n4 -1 0\n"),
         ("color", "p edge 3 2\ne 1 2\ne 2 3\n"),
         ("maxcut", "3 2\n1 2 1\n2 3 -1\n"),
+        ("maxsat", "h 1 2 0\n4 -1 0\n"),
+        ("mis", HCP),
+        ("maxcut", "source;target;weight\nann;bob;1,5\nbob;cyd;2\n"),
         ("sudoku", "12..\n..12\n....\n....\n"),
+        ("tsp", "DIMENSION: 2\nEDGE_WEIGHT_TYPE: GEO\nNODE_COORD_SECTION\n1 0 0\n2 3 4\n"),
+        ("tsp", "id,x,y\na,0.5,2\nb,3,4\n"),
     ],
+    ids=range(10),
 )
-def test_a_damaged_file_is_read_or_refused_and_never_crashes(problem, text):
-    rng, readable = random.Random(0), 0
+@pytest.mark.filterwarnings("error")
+def test_a_damaged_file_is_read_or_refused_by_name_and_never_crashes(problem, text):
+    rng, refusals = random.Random(0), []
     for _ in range(100):
-        at, word = rng.randrange(len(text)), rng.choice([*"0-\n h%e.c", "", "9" * 25, "é"])
-        with suppress(rw.UserError):
-            readable += bool(read(problem, f"{text[:at]}{word}{text[at + rng.randrange(3) :]}\n"))
-    assert 0 < readable < 100
+        at, word = rng.randrange(len(text)), rng.choice([*'0-\n h%e.c,;"', "", "9" * 25, "é"])
+        try:
+            read(problem, f"{text[:at]}{word}{text[at + rng.randrange(3) :]}\n")
+        except rw.UserError as error:
+            refusals.append(str(error))
+    assert 0 < len(refusals) < 100
+    assert {each.partition(":")[0] for each in refusals} == {f"<{problem}>"}
 
 
 def test_formulas_and_numbered_graphs_import_no_heavy_library(saved):

@@ -56,6 +56,8 @@ def read(tmp_path):
         ("ATT", "0 0", "30 10", 10),
         ("GEO", "0 0", "0 1", 112),  # A degree is 111.3 km, and one is added.
         ("GEO", "0 0", "0.59 0", 110),  # 59 minutes, though 0.59 is nearer to 1 degree.
+        ("GEO", "0 0", "0.62 0", 116),  # 62 minutes, which ali535 has.
+        ("GEO", "0 0", "0 100", 11133),  # 6378.388 × 3.141592 × 100 / 180 is 11,132.4.
         ("GEO", "-0.30 0", "0.30 0", 112),
         ("MAN_2D", "0 0", "3 4", 7),
         ("MAX_3D", "0 0 0", "3 4 -9", 9),

@@ -55,7 +55,7 @@ def instances(problem: str, source: Any, member: Member = None) -> dict[str, Cal
         return _chosen({"": partial(reader, source)}, member)
     files = _files(_content(problem, source), kind)
     if kind.split is None:
-        readers = {name: partial(_unpacking, reader, each) for name, each in files.items()}
+        readers = {name: partial(_read_file, reader, each) for name, each in files.items()}
         return _chosen(readers, member)
     readers, split = {}, resolve_name(f"ruleweave.io.problems.{kind.split}")
     for name, content in files.items():
@@ -82,8 +82,14 @@ def _files(content: Content, kind: Kind) -> dict[str, Content]:
     return {name: each for name, each in files.items() if each.suffix in kind.suffixes} or files
 
 
-def _unpacking(reader: Callable[[Content], Problem], content: Content) -> Problem:
-    return reader(content.unpacked())
+def _read_file(reader: Callable[[Content], Problem], content: Content) -> Problem:
+    """Name the file even where the problem's own type, which knows no file, finds the fault."""
+    try:
+        return reader(content.unpacked())
+    except UserError as error:
+        if str(error).startswith(content.origin):
+            raise
+        content.refuse(str(error))
 
 
 def _chosen(found: dict[str, Any], member: Member) -> dict[str, Callable[[], Problem]]:

@@ -25,7 +25,7 @@ def as_weights(values: ArrayLike | None, count: int, what: str) -> Weights:
     if weights.dtype.kind not in "biu" or (
         max(int(weights.max(initial=0)), -int(weights.min(initial=0))) > HEAVIEST
     ):
-        raise UserError(f"the weights of the {what} must be numbers within ±{HEAVIEST:,}.")
+        raise UserError(f"the weights of the {what} need a number each, within ±{HEAVIEST:,}.")
     return weights.astype(np.int64)
 
 

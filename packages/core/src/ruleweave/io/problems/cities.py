@@ -1,7 +1,6 @@
 """Reading a travelling salesman problem from whatever holds it."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,17 +12,16 @@ from ruleweave.io.problems.tsplib import read_tsplib
 from ruleweave.problems.tsp import TSP
 
 _TSPLIB = re.compile(
-    r'[\s"]*(DIMENSION\s*:|TYPE\s*:\s*TSP\s*$|EDGE_WEIGHT_TYPE|[A-Z_]+_SECTION\s*:?\s*$)', re.I
+    r'[\s"]*+(DIMENSION\s*:|TYPE\s*:\s*TSP\s*$|EDGE_WEIGHT_TYPE|[A-Z_]+_SECTION\s*+:?\s*$)', re.I
 )
-_BINARY = (".parquet", ".pq", ".xlsx", ".xls", ".ods", ".numbers")
 
 
 def read_tsp(source: Any) -> TSP:
     """Read a TSPLIB file, a table in a file or a DataFrame, or an array of coordinates."""
     if isinstance(source, Content):
-        with source.file() as path:
-            return read_tsp(path)
-    problem = _read(source)
+        problem = _from_file(source)
+    else:
+        problem = _from_table(source) if hasattr(source, "columns") else TSP(source)
     points = problem.coordinates
     # Any larger table of distances has too many columns to pass for coordinates.
     square = problem.metric == "euclidean" and np.array_equal(points, points.T)
@@ -32,14 +30,15 @@ def read_tsp(source: Any) -> TSP:
     return problem
 
 
-def _read(source: Any) -> TSP:
-    if not (isinstance(source, Path) or hasattr(source, "columns")):
-        return TSP(source)
-    lines = None
-    if isinstance(source, Path) and not source.name.lower().endswith(_BINARY):
-        lines = text_lines(source)
-        if any(map(_TSPLIB.match, lines[:200])):
-            return read_tsplib(lines, str(source))
+def _from_file(content: Content) -> TSP:
+    with content.file() as path:
+        lines = text_lines(path) if content.is_text else None
+        if lines and any(map(_TSPLIB.match, lines[:200])):
+            return read_tsplib(lines, str(path))
+        return _from_table(path, lines)
+
+
+def _from_table(source: Any, lines: list[str] | None = None) -> TSP:
     # Only a table pays for importing pandas.
     from ruleweave.io.problems.coordinates import read_coordinates
 

@@ -11,10 +11,14 @@ _COUNTER = re.compile(r"|index|idx|no\.?|key|edge|(edge[ _]?)?id|unnamed: \d+|co
 _WEIGHTS = ("weight", "weights", "w", "cost", "value")
 
 
-def choose_ends(names: Sequence[str], origin: str) -> list[str]:
-    """Return the columns that are named like ends, or the first two unless one counts the rows."""
-    ends = end_columns([*names])
-    if len(names) > 2 and _COUNTER.fullmatch(ends[0]):
+def choose_ends(names: Sequence[str], rows: int, origin: str) -> list[str]:
+    """Return the columns that are named like ends, or else the first two.
+
+    Those are no ends if one counts the rows, or if the table is square like a matrix.
+    """
+    ends, named = end_columns([*names]), all(end_columns(["", "", *names]))
+    square = len(names) > 3 and len(names) - rows in (0, 1)
+    if not named and (square or (len(names) > 2 and _COUNTER.fullmatch(ends[0]))):
         raise UserError(
             f"{origin}: which of the columns {listing(names)} are an edge's ends? "
             "Name them source and target."

@@ -40,12 +40,17 @@ class Content:
     def suffix(self) -> str:
         return PurePosixPath(_PACKED.sub("", self.origin)).suffix.lower()
 
+    @property
+    def is_text(self) -> bool:
+        """Whether it is no workbook, Parquet file or UTF-16 text, all of which hold zero bytes."""
+        return b"\0" not in self.data[:200].rstrip(b"\0\x1a")
+
     def refuse(self, problem: str, line: int | None = None) -> NoReturn:
         raise UserError(f"{self.origin}{f':{line}' if line else ''}: {problem}")
 
     def text(self) -> bytes:
         """Return the bytes with plain line ends. Comments may be in any encoding like ASCII."""
-        if self.data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in self.data[:200]:
+        if not self.is_text:
             self.refuse("the file is not UTF-8 text. Save or export it as UTF-8 text.")
         text = self.data.removeprefix(b"\xef\xbb\xbf").rstrip(b"\0\x1a")
         return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -79,7 +84,7 @@ class Content:
         with self._unpacking():
             if self.data.startswith(b"PK\x03\x04") and self.suffix not in _SPREADSHEETS:
                 files = self._zipped()
-            elif self.data[257:262] == b"ustar" or self.suffix in (".tar", ".tgz"):
+            elif tarfile.is_tarfile(BytesIO(self.data[: tarfile.RECORDSIZE])):
                 files = self._tarred()
             else:
                 return None

@@ -22,10 +22,10 @@ from ruleweave.problems.simple import SimpleGraph
 
 _SIGNS = {
     "graphml": re.compile(rb"\A\s*<(\?xml|graphml)"),
-    "gml": re.compile(rb"^\s*graph\s*\[", re.M),
+    "gml": re.compile(rb"^[ \t]*+graph\s*\[", re.M),
     "matrix_market": re.compile(rb"\A\s*%%?MatrixMarket", re.I),
 }
-_HCP = re.compile(rb"^\s*(EDGE_DATA_|DIMENSION\s*:)", re.M)
+_HCP = re.compile(rb"^[ \t]*+(EDGE_DATA_|DIMENSION\s*:)", re.M | re.I)
 _DIMACS = re.compile(rb"\s*+(p[ \t]+(edges?|col|w?cnf|[a-z]+\s+\d+[ \t]+\d+)\b|e\s+\d+\s+\d+)")
 
 

@@ -24,7 +24,7 @@ def read_points(lines: list[str], origin: str) -> Table:
     allow_long_cells()
     if lines and _COMMENTED_HEADER.match(lines[0]):  # As NumPy writes one.
         lines = [lines[0].lstrip("# "), *lines[1:]]
-    tried = (_layout(lines, top) for top in range(_MOST_TITLES))
+    tried = (_layout(lines, top) for top in range(min(len(lines), _MOST_TITLES)))
     first = _layout(lines, 0)
     layout = next((each for each in tried if find_axes(each.names) or _is_row(each)), first)
     has_header = len(first.names) > 1 and not _is_row(first)

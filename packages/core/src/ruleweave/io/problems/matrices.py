@@ -1,5 +1,6 @@
 """Adjacency matrices, and how to tell a small one from a few edges."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,29 +9,29 @@ from numpy.typing import NDArray
 from ruleweave.errors import UserError
 from ruleweave.problems.simple import SimpleGraph
 
-_COMMAS = bytes.maketrans(b",;", b"  ")
+_SEPARATORS, _DECIMAL_COMMAS = bytes.maketrans(b",", b" "), bytes.maketrans(b",;", b". ")
 
 
-def is_adjacency(square: NDArray[Any]) -> bool:
-    """Know a matrix by what no list of edges is like: all 0 or 1, or symmetric with no loops."""
-    if square.dtype.kind not in "biuf":
+def is_adjacency(square: NDArray[Any], names: Sequence[Any] = ()) -> bool:
+    """Know a matrix by what no list of edges is like: all 0 or 1, or with no loops."""
+    if square.dtype.kind not in "biuf" or square.shape != (len(square),) * 2 or "source" in names:
         return False
     if len(square) != 2 and np.isin(square, (0, 1)).all():
         return True
-    return not square.diagonal().any() and np.array_equal(square, square.T)
+    return not square.diagonal().any() and (len(square) > 3 or np.array_equal(square, square.T))
 
 
-def read_matrix(text: bytes, weighted: bool) -> SimpleGraph | None:
-    """Read rows of numbers, if they are an adjacency matrix."""
-    first, *rest = text.strip().translate(_COMMAS).split(b"\n", 1)
-    if not (rest and len(first.split()) > rest[0].count(b"\n") + 1 >= 2):
+def read_matrix(text: bytes, weighted: bool, names: Sequence[str] = ()) -> SimpleGraph | None:
+    """Read rows of numbers, if they are an adjacency matrix. `names` are those of its columns."""
+    text = text.translate(_DECIMAL_COMMAS if b";" in text else _SEPARATORS, b'"').strip()
+    if len(text.partition(b"\n")[0].split()) ** 2 < max(9, text.count(b"\n")):
         return None
     try:
-        square = np.array([line.split() for line in (first, *rest[0].split(b"\n"))], float)
+        square = np.array([row for line in text.split(b"\n") if (row := line.split())], float)
     except ValueError:
         return None
-    fits = len(square) == square.shape[1] and is_adjacency(square)
-    return from_matrix(square, weighted) if fits else None
+    ids = names if len(names) == len(square) else ()  # Other words are a title.
+    return from_matrix(square, weighted, ids) if is_adjacency(square, names) else None
 
 
 def from_matrix(matrix: Any, weighted: bool, ids: Any = ()) -> SimpleGraph:

@@ -71,7 +71,9 @@ def _from_frame(frame: Any, weighted: bool) -> SimpleGraph:
         return from_object(frame.to_numpy(object), weighted)
     if [*frame.columns] == [*getattr(frame, "index", ())]:
         return from_matrix(frame.to_numpy(), weighted, [*frame.index])
-    chosen = [columns.pop(name) for name in choose_ends([*columns], "the DataFrame")]
+    if len(frame) == len(columns) > 2 and is_adjacency(frame.to_numpy(), [*columns]):
+        return from_matrix(frame.to_numpy(), weighted, [*frame.columns])
+    chosen = [columns.pop(name) for name in choose_ends([*columns], len(frame), "the DataFrame")]
     numeric = (name for name, values in columns.items() if values.dtype.kind in "iuf")
     if weighted and (weight := choose_weight([*columns], numeric, "the DataFrame")):
         chosen.append(columns[weight])
