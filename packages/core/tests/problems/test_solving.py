@@ -1,5 +1,6 @@
 import json
 from itertools import repeat
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -305,3 +306,24 @@ def test_a_graph_and_a_puzzle_are_drawn_and_a_formula_is_refused(puzzles, offer,
     assert (tmp_path / "s.svg").read_text().count("<!-- 4 -->") == 4
     assert "no picture for `sat`" in command("sat f --plot f.svg").stderr
     assert "Give --member" in command("sudoku list --plot s.svg").stderr
+
+
+def test_a_method_that_starts_slowly_has_its_own_usual_time(offer, command):
+    class Slow(rw.Options):
+        seconds: ClassVar[float] = 30
+
+    def timed(problem, search):
+        return seen.append(search.remaining) or ()
+
+    seen = []
+    solving.installed().register(Component("solver", "tsp.slow", "", timed, Slow))
+    rw.solve("tsp", BOX, method="slow")
+    command("tsp box.csv --method slow")
+    command("tsp box.csv --method slow --time 3")
+    assert seen == [30, 30, 3]
+
+
+def test_a_result_is_shown_without_its_arrays(offer):
+    offer([Found(ROUND)])
+    shown = "Result(TSP(4 cities, euclidean), feasible, objective=14.0, method='auto')"
+    assert repr(rw.solve("tsp", BOX)) == shown

@@ -34,7 +34,6 @@ def random_clauses(rng, variables, count):
 def test_a_repair_follows_the_scores_and_else_the_degrees():
     assert repair.independent_set(STAR).tolist() == [0, 1, 1, 1]
     assert repair.independent_set(STAR, [0.9, 0.8, 0.1, 0.1]).tolist() == [1, 0, 0, 0]
-    assert repair.vertex_cover(STAR, [0, 1, 0.5, 1]).tolist() == [0, 1, 1, 1]
     assert repair.clique(STAR, [0, 0, 1, 1]).tolist() == [1, 0, 1, 0]
     assert repair.coloring(STAR, [5, 5, 9, 7]).tolist() == [0, 1, 2, 1]
 

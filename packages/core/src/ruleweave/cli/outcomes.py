@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
-from ruleweave.cli.solutions import figure, spelt
 from ruleweave.cli.terminal import say, show
 from ruleweave.errors import UserError, counted
 from ruleweave.problems.solving import Result
 from ruleweave.report import summaries
+from ruleweave.report.solutions import figure, spelt
 
 
 def _fields(result: Result) -> dict[str, Any]:

@@ -11,13 +11,13 @@ import click
 from ruleweave.cli.group import BEGAN
 from ruleweave.cli.outcomes import print_array, print_one, print_rows
 from ruleweave.cli.pairs import pair
-from ruleweave.cli.solutions import figure, spelt
-from ruleweave.cli.terminal import plain
+from ruleweave.display import plain
 from ruleweave.errors import UserError
 from ruleweave.problems import plotting
 from ruleweave.problems.reading import instances
 from ruleweave.problems.series import solve_each
-from ruleweave.problems.solving import Result, solve
+from ruleweave.problems.solving import Result, solve, usual_time
+from ruleweave.report.solutions import figure, spelt
 
 _LEAST_SECONDS = 0.5
 """What a slow start leaves of the time limit, at the least."""
@@ -28,10 +28,9 @@ _LEAST_SECONDS = 0.5
 @click.argument("file")
 @click.option(
     "--time",
-    default=10.0,
-    show_default=True,
+    type=float,
     metavar="SECONDS",
-    help="The limit for each instance.",
+    help="The limit for each instance. By default 10, or 30 for a published network.",
 )
 @click.option("--method", default="auto", show_default=True, metavar="NAME", help="How to search.")
 @click.option("--polish", is_flag=True, help="Improve the method's answer by local search.")
@@ -89,9 +88,10 @@ def command(
         else:
             print_rows(results, [*readers])
         return
+    time = usual_time(problem, terms["method"]) if terms["time"] is None else terms["time"]
     # Importing this command and unpacking the file were part of the time.
     spent = monotonic() - click.get_current_context().meta.get(BEGAN, monotonic())
-    terms["time"] = max(terms["time"] - spent, min(terms["time"], _LEAST_SECONDS))
+    terms["time"] = max(time - spent, min(time, _LEAST_SECONDS))
     try:
         result = solve(problem, *readers.values(), **terms)
     finally:

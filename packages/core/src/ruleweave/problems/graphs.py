@@ -13,7 +13,7 @@ from ruleweave.problems.solver import Problem, WrongAnswer
 from ruleweave.problems.weights import HEAVIEST, total
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class GraphProblem(Problem):
     """What the problems on a graph share. Unless one says otherwise, it chooses vertices."""
 

@@ -27,7 +27,7 @@ class _Demand(NamedTuple):
     weight: float | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Rules(MaxSAT):
     """A most probable world of what `infer` takes: `Rules.of(rw.logic.ask(rules))`.
 

@@ -13,7 +13,7 @@ from ruleweave.problems.solver import Problem, WrongAnswer
 from ruleweave.problems.weights import as_weights, total
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class _Formula(Problem):
     clauses: Clauses
 
@@ -36,7 +36,7 @@ class _Formula(Problem):
         return violated
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class SAT(_Formula):
     """Clauses that must all hold: `SAT([[1, -2], [2]])`. An answer is a Boolean a variable."""
 
@@ -48,7 +48,7 @@ class SAT(_Formula):
         return 0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class MaxSAT(_Formula):
     """Hard clauses must hold, and the weight of the violated soft ones is to be least.
 

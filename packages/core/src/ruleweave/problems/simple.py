@@ -71,6 +71,9 @@ class SimpleGraph:
         parts += [f"{counted(self.loops, 'self-loop')} ignored"] * (self.loops > 0)
         return ", ".join(parts)
 
+    def __repr__(self) -> str:
+        return f"SimpleGraph({self})"
+
     @cached_property
     def degrees(self) -> NDArray[np.int64]:
         return np.bincount(self.edges.ravel(), minlength=self.nodes)

@@ -12,9 +12,10 @@ The limit is kept between answers: a solver watches `search.remaining` in its ow
 `PROBLEM.auto` is a problem's default, and `PROBLEM.polish` improves `search.start`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import inf
 from time import monotonic
-from typing import Any, ClassVar, Literal, Protocol
+from typing import Any, ClassVar, Literal, Protocol, Self
 
 from ruleweave.errors import UserError
 
@@ -39,6 +40,9 @@ class Problem(Protocol):
 
     def __str__(self) -> str:
         """Say in a few words what was read, so that a user can tell if it was misread."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self})"
 
     def verify(self, answer: Any) -> float:
         """Return the answer's objective, such as a length or a size, or raise `WrongAnswer`."""
@@ -68,6 +72,10 @@ class Search:
     def remaining(self) -> float:
         """Seconds until the deadline, and 0 after it."""
         return max(0.0, self.deadline - monotonic())
+
+    def part(self, share: float, most: float = inf) -> Self:
+        """Return the search with only a share of the time that is left, and at `most` seconds."""
+        return replace(self, deadline=monotonic() + min(share * self.remaining, most))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from numbers import Integral, Real
 from time import monotonic
 from typing import Any
 
+from ruleweave.display import shown_as
 from ruleweave.errors import UserError, suggest
 from ruleweave.options import validated
 from ruleweave.plugins import Component, catalogue, installed
@@ -17,6 +18,7 @@ from ruleweave.problems.solver import Found, Problem, Search, Status, WrongAnswe
 from ruleweave.problems.weights import same
 
 _FINAL = ("optimal", "infeasible")
+_SECONDS = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,12 @@ class Result:
     seconds: float = 0.0
     interrupted: bool = False
 
+    _repr_html_ = shown_as("result")
+
+    def __repr__(self) -> str:
+        found = f"{self.status}, objective={self.objective}, method={self.method!r}"
+        return f"Result({self.problem!r}, {found})"
+
     @property
     def solution(self) -> Any:
         return None if self.answer is None else self.problem.solution(self.answer)
@@ -50,7 +58,7 @@ def solve(
     problem: str,
     source: Any,
     *,
-    time: float = 10.0,
+    time: float | None = None,
     method: str = "auto",
     polish: bool = False,
     target: float | None = None,
@@ -66,7 +74,7 @@ def solve(
             or `tsp`.
         source: A path, a file's text, an instance such as a `MaxSAT`, or data in memory: lists of
             literals; a graph, a matrix or pairs of vertices; a grid; coordinates.
-        time: Seconds, counted from the call.
+        time: Seconds, counted from the call. By default 10, or 30 for a published network.
         method: The `solver` component `PROBLEM.METHOD`.
         polish: Whether local search improves the method's answer, in the second half of the time.
         target: Only an answer with this objective or a better one counts, and the first will do.
@@ -76,11 +84,9 @@ def solve(
         progress: Called with each better result.
     """
     began = monotonic()
-    kind_of(problem)
+    time = usual_time(problem, method) if time is None else time
     _check(time, seed, target)
-    if method == "polish":
-        raise UserError("`polish` improves another method's answer. Ask for it with --polish.")
-    time, solver = float(time), _solver(problem, method)
+    time, solver = float(time), _method(problem, method)
     settings = dict(validated(solver.options, options or {}, f"the method {method!r}"))
     polisher = _solver(problem, "polish") if polish else None
     best = Result(read(problem, source, member))
@@ -103,6 +109,11 @@ def solve(
         best = replace(best, objective=None, answer=None, method=best.method if proved else None)
         best = replace(best, status="infeasible" if proved else "unknown")
     return replace(best, seconds=monotonic() - began)
+
+
+def usual_time(problem: str, method: str) -> float:
+    """Return the limit where the user gives none. A method that starts slowly has its own."""
+    return getattr(_method(problem, method).options, "seconds", _SECONDS)
 
 
 def improvements(
@@ -165,6 +176,13 @@ def _verified(found: Found, best: Result, search: Search) -> Result:
     if best.objective is None or not same(objective, best.objective):
         raise WrongAnswer(f"it says that {objective} is optimal, but {best.objective} was found.")
     return replace(best, status="optimal")
+
+
+def _method(problem: str, method: str) -> Component:
+    kind_of(problem)
+    if method == "polish":
+        raise UserError("`polish` improves another method's answer. Ask for it with --polish.")
+    return _solver(problem, method)
 
 
 def _solver(problem: str, method: str) -> Component:

@@ -16,7 +16,7 @@ from ruleweave.problems.solver import Problem, WrongAnswer
 LONGEST_SIDE = 64
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Sudoku(Problem):
     """A grid to fill, so that each row, column and box has each digit once.
 

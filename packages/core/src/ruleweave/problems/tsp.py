@@ -17,7 +17,7 @@ LARGEST = 1e150
 """A larger number's square would overflow."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TSP(Problem):
     """Cities, to be visited once each by a shortest closed tour: `TSP(points)`.
 

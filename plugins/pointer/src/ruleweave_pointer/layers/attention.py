@@ -5,6 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from ruleweave import UserError
 from ruleweave_keras import Tensor
 from ruleweave_pointer.layers.linear import Linear
 
@@ -102,4 +103,4 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tenso
 
 def check_heads(width: int, heads: int) -> None:
     if heads and width % heads:
-        raise ValueError(f"a width of {width} cannot be split among {heads} heads")
+        raise UserError(f"a width of {width} cannot be split among {heads} heads. Give a multiple.")

@@ -40,7 +40,7 @@ def solve(problem: TSP, search: Search, threads: int | None = None) -> Iterator[
         yield best
         yield from kept(greedy(problem, search))
     if (table := library.rounded_table(problem, search)) is not None:
-        yield from kept(library.longer_and_longer(table, _part(search, 1, n / 5000), threads))
+        yield from kept(library.longer_and_longer(table, search.part(1, n / 5000), threads))
     elif n < SLOW_TABLE:
         yield from kept(greedy(problem, search))
     if n <= PROVABLE:
@@ -54,16 +54,12 @@ def solve(problem: TSP, search: Search, threads: int | None = None) -> Iterator[
             return
     if table is not None:
         mixed = search.remaining > 3 and _is_clustered(problem, best)
-        part = _part(search, 0.3 if mixed else 1)
+        part = search.part(0.3 if mixed else 1)
         yield from kept(library.longer_and_longer(table, part, threads))
         if not mixed:
             return
     for found in polish(problem, replace(search, start=best.answer)):
         yield replace(found, method=f"{best.method}+polish")
-
-
-def _part(search: Search, share: float, most: float = np.inf) -> Search:
-    return replace(search, deadline=monotonic() + min(share * search.remaining, most))
 
 
 def _is_clustered(problem: TSP, found: Found) -> bool:

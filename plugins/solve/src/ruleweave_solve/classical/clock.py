@@ -1,10 +1,8 @@
 """Keeping loops within a search's time."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 from math import inf
-from time import monotonic
 from typing import TypeVar
 
 from ruleweave.problems import Search
@@ -31,8 +29,3 @@ def watched(items: Iterable[T], search: Search, stride: int = 1024) -> Iterator[
         yield from islice(items, stride - 1)
         if not search.remaining:
             return
-
-
-def part(search: Search, share: float, most: float = inf) -> Search:
-    """Return the search with only a share of the time that is left, and at `most` seconds."""
-    return replace(search, deadline=monotonic() + min(share * search.remaining, most))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ruleweave.problems import MaxSAT, Search, SimpleGraph
 from ruleweave_solve.classical import repair
-from ruleweave_solve.classical.clock import FOREVER, part, watched
+from ruleweave_solve.classical.clock import FOREVER, watched
 from ruleweave_solve.classical.repair import Mask
 
 
@@ -24,7 +24,7 @@ def min_degree(graph: SimpleGraph, search: Search = FOREVER) -> Mask:
     around, n = neighbour_lists(graph), graph.nodes
     degrees, gone, chosen = graph.degrees.tolist(), bytearray(n), np.zeros(n, bool)
     heapify(heap := (graph.degrees * n + np.arange(n)).tolist())
-    for key in watched(iter(lambda: heappop(heap) if heap else None, None), part(search, 0.8)):
+    for key in watched(iter(lambda: heappop(heap) if heap else None, None), search.part(0.8)):
         if gone[vertex := key % n]:
             continue
         chosen[vertex] = gone[vertex] = True
@@ -47,7 +47,7 @@ def dsatur(graph: SimpleGraph, search: Search = FOREVER) -> NDArray[np.int64]:
     order = np.argsort(-graph.degrees, kind="stable")
     vertices, ranks, colors, seen = order.tolist(), order.argsort().tolist(), [-1] * n, [0] * n
     heap = list(range(n))
-    for key in watched(iter(lambda: heappop(heap) if heap else None, None), part(search, 0.7), 64):
+    for key in watched(iter(lambda: heappop(heap) if heap else None, None), search.part(0.7), 64):
         if colors[vertex := vertices[key % n]] >= 0:
             continue
         bit = ~seen[vertex] & (seen[vertex] + 1)  # The lowest colour that no neighbour has.

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from ruleweave.errors import UserError
 from ruleweave.problems import Found, Problem, Search
 from ruleweave_solve.classical import starts
-from ruleweave_solve.classical.clock import part
 from ruleweave_solve.classical.forms import in_form, size, variables
 from ruleweave_solve.classical.jobs import Job
 from ruleweave_solve.classical.plans import CADICAL, GREEDY, NEAREST, plan
@@ -69,7 +68,7 @@ def polish(form: Any, search: Search) -> Iterator[Found]:
     for at, job in enumerate(searches):
         setup = IMPORT_SECONDS * ("numba" not in sys.modules) + SECONDS_A_PART * size(form)
         if search.remaining > setup:
-            yield from record.judge(job.run(form, part(record.search, 1 / (len(searches) - at))))
+            yield from record.judge(job.run(form, record.search.part(1 / (len(searches) - at))))
 
 
 def improve(problem: Problem, start: ArrayLike, search: Search) -> Iterator[Found]:
@@ -120,4 +119,4 @@ def _settled(record: Record, method: str) -> Iterator[Found]:
 
 def _briefly(record: Record, job: Job) -> Iterator[Found]:
     if size(record.problem) <= SMALL:
-        yield from record.judge(job.run_aside(record.problem, part(record.search, 1, BRIEFLY)))
+        yield from record.judge(job.run_aside(record.problem, record.search.part(1, BRIEFLY)))

@@ -28,11 +28,6 @@ def independent_set(graph: SimpleGraph, scores: ArrayLike = 0, search: Search = 
     return np.asarray(chosen)
 
 
-def vertex_cover(graph: SimpleGraph, scores: ArrayLike = 0, search: Search = FOREVER) -> Mask:
-    """Leave out each vertex that can be spared, lowest score first."""
-    return ~independent_set(graph, -np.asarray(scores, float), search)
-
-
 def clique(graph: SimpleGraph, scores: ArrayLike = 0) -> Mask:
     """Take each vertex that fits, highest score first, and then highest degree."""
     offsets, neighbours, _ = graph.adjacency

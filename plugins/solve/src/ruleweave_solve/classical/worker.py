@@ -17,6 +17,7 @@ from tempfile import TemporaryFile
 from threading import Thread
 from typing import Any
 
+from ruleweave.__main__ import collect_rarely
 from ruleweave.problems import Problem, Search
 from ruleweave_solve.classical.jobs import Job
 from ruleweave_solve.classical.record import Report
@@ -75,6 +76,7 @@ Message = tuple[Worker, Report | None]
 
 
 def _serve() -> None:
+    collect_rarely()
     # A SAT solver holds the interpreter's lock, so whatever ends an orphan must do without it.
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -10,7 +10,6 @@ import numpy as np
 
 from ruleweave.problems import SAT, Coloring, Found, Problem, Search
 from ruleweave.problems.compiling import compiled
-from ruleweave_solve.classical.clock import part
 from ruleweave_solve.neural.coloring import colorings
 from ruleweave_solve.neural.components import NeuralOptions
 from ruleweave_solve.neural.families import family_of
@@ -41,7 +40,7 @@ def walk(problem: SAT, search: Search, **options: Any) -> Iterator[Found]:
     """Give the network half of the time, and local search its best assignment and the rest."""
     from ruleweave_solve.classical.methods import polish
 
-    plan, half = _plan(problem, NeuralOptions(**options)), part(search, 0.5)
+    plan, half = _plan(problem, NeuralOptions(**options)), search.part(0.5)
     if _loaded(plan, half):
         posed = plan.pose(problem)
         restarts = Restarts(plan, posed, np.random.default_rng(search.seed))

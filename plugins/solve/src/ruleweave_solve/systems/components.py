@@ -1,6 +1,6 @@
 """The solvers that are published systems. This module imports nothing heavy."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import FilePath, PositiveInt
 
@@ -9,6 +9,8 @@ from ruleweave.plugins import Component
 
 
 class SystemOptions(Options):
+    seconds: ClassVar[float] = 30.0
+    """The usual time limit. Starting TensorFlow can take all of a shorter one."""
     weights: FilePath | None = None
     """A `.keras` file of your own network, in place of the shipped one."""
     size: PositiveInt = 5_000_000

@@ -93,5 +93,6 @@ def shipped(method: str) -> Any:
 
 
 def _load(method: str, path: str) -> Any:
-    resolve_name(f"ruleweave_solve:{NETWORKS[method]}")  # Importing it tells Keras of the class.
-    return resolve_name("keras.saving:load_model")(path)
+    from ruleweave_keras import load_model
+
+    return load_model(path, [resolve_name(f"ruleweave_solve:{NETWORKS[method]}")])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ruleweave.problems import Clique, Coloring, Found, Search, SimpleGraph
 from ruleweave_solve.classical import repair
-from ruleweave_solve.classical.clock import OutOfTime, part
+from ruleweave_solve.classical.clock import OutOfTime
 from ruleweave_solve.classical.exact import sets
 from ruleweave_solve.classical.exact.oracle import oracle, truths
 from ruleweave_solve.classical.record import Bound
@@ -25,7 +25,7 @@ def prove(problem: Coloring, search: Search) -> Iterator[Found | Bound]:
     clique = repair.clique(graph)
     yield Bound(clique.sum())
     with suppress(OutOfTime):
-        for found in sets.clique(Clique(graph), replace(part(search, 0.3), start=clique)):
+        for found in sets.clique(Clique(graph), replace(search.part(0.3), start=clique)):
             if isinstance(found, Found):
                 yield Bound((clique := found.answer).sum())
     for colors in count(int(max(clique.sum(), min(search.target or 0, graph.nodes)))):
