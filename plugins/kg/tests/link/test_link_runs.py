@@ -10,6 +10,7 @@ import yaml
 import ruleweave as rw
 from ruleweave.io.results import read_csv
 from ruleweave.plugins import installed
+from ruleweave_kg import read_rules
 
 ODD = "=Smith, J. (<b>sr</b>)"
 
@@ -142,11 +143,26 @@ def test_a_damaged_folder_gets_one_message(project, cli, tmp_path, name):
     assert "is damaged" in cli("ask", run, "parent(old2, ?)").output
 
 
-def test_users_names_stay_text_in_the_report(families, tmp_path):
-    renamed = {k: [(h + ODD, r + ODD, t + ODD) for h, r, t in v] for k, v in families.items()}
-    page = (link(renamed, tmp_path / "run").path / "report.html").read_text()
+def test_users_names_stay_text_in_files_and_on_the_terminal(families, cli, tmp_path):
+    odd = ODD + "\x1b]0;[red]`'\"\\{{1}}"
+    renamed = {k: [tuple(odd + name for name in each) for each in v] for k, v in families.items()}
+    run = rw.load(link(renamed, out := tmp_path / "run").path)
+    page = (out / "report.html").read_text()
     assert "&lt;b&gt;sr" in page
     assert "<b>sr" not in page
+    head, relation, tail = renamed["test"][0]
+    found = run.predict([(head, relation, "?")], out / "asked.csv")
+    assert found["tail"][0] == read_csv(out / "asked.csv")["tail"][0] == tail
+    for name in ("facts.csv", "predictions.csv", "asked.csv"):
+        cells = pd.read_csv(out / name, dtype=str).fillna("").to_numpy().ravel()
+        assert not any(cell.startswith("=") for cell in cells)
+    mining = "mine", write(tmp_path / "facts.tsv", renamed["train"]), "--out", tmp_path / "rules"
+    for words in (("ask", out, f"{relation}({head}, ?)"), ("explain", out, 0), mining):
+        said = cli(*words).output
+        assert ("\x1b" in said, "<b>sr</b>)\\x1b]0;[red]" in said) == (False, True)
+    assert {rule.head.relation for rule in read_rules(tmp_path / "rules")} == {
+        *run.facts["relation"]
+    }
 
 
 def test_a_given_rule_predicts_what_no_fact_shows_and_a_wrong_one_is_dropped(families):

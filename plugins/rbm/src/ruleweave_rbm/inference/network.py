@@ -83,7 +83,9 @@ class Network:
 
     def costs(self, lacking: NDArray[Any]) -> Floats:
         """Return [2, chains]: the energy of the other rules, and the hard ones that are broken."""
-        return np.asarray(self.totals[:, None] - self.scales @ self.worth(lacking))
+        # On a busy machine, BLAS's threads would wait far longer than so thin a product takes.
+        gains = np.einsum("ku,uc->kc", self.scales, self.worth(lacking))
+        return np.asarray(self.totals[:, None] - gains)
 
     def energy(self, states: Chains) -> Floats:
         soft, broken = self.costs(self.lacking(states))
