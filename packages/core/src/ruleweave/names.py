@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
+BOOLEANS = {"0": 0, "false": 0, "no": 0, "1": 1, "true": 1, "yes": 1}
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 
 

@@ -144,6 +144,16 @@ def test_a_grounding_of_many_variables_counts_as_several():
     assert logic.audit(text, chain(100), Limits(groundings=169), sample=True)["r"].groundings == 84
 
 
+def test_weighing_the_next_step_takes_no_room_for_each_variable():
+    text = "r: " + " | ".join(f"good(X{n})" for n in range(100))
+    tracemalloc.start()
+    with pytest.raises(UserError, match="131,072 groundings of 17 variables"):
+        logic.audit(text, chain(2), Limits(groundings=200_000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30e6
+
+
 def test_a_hub_that_ties_cells_together_is_refused_by_name():
     text = "link(X, Y) & good(X) -> exists Z: link(Y, Z) & good(Z)."
     with pytest.raises(UserError, match=r"(?s)ties 300 predicted cells.*limits\.cells.*link"):

@@ -112,6 +112,7 @@ def test_headers():
         ("(a", 3, "the end of the text"),
         ("p(a b)", 5, "',' or ')'"),
         ("!a", 1, "Write '~'"),
+        ("<http://a> <http://b> 1 .", 6, "A file of triples is data"),
         ("a$", 2, "backticks"),
         ('X = "a', 5, "never closed"),
         ("a /* b", 3, "never closed"),

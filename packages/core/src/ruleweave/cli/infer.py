@@ -10,10 +10,9 @@ import click
 from ruleweave.cli.pairs import pair, settings_and_limits
 from ruleweave.cli.terminal import show
 from ruleweave.errors import UserError
+from ruleweave.names import BOOLEANS
 from ruleweave.options import validated
 from ruleweave.plugins import installed
-
-_TRUTHS = {"0": 0, "false": 0, "no": 0, "1": 1, "true": 1, "yes": 1}
 
 
 @click.command("infer")
@@ -64,7 +63,7 @@ def _graph(path: Path) -> Any:
 def _truths(given: tuple[str, ...]) -> dict[str, int]:
     truths: dict[str, int] = {}
     for atom, text in (pair(each, "--given", "rain=1") for each in given):
-        if (truth := _TRUTHS.get(text.casefold())) is None:
+        if (truth := BOOLEANS.get(text.casefold())) is None:
             raise UserError(f"{atom!r} is given as {text!r}, but an atom is 0 or 1.")
         if truths.setdefault(atom, truth) != truth:
             raise UserError(f"{atom!r} is given as both 0 and 1.")

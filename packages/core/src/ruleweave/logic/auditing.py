@@ -11,7 +11,6 @@ from ruleweave.display import shown_as
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.schema import Schema
 from ruleweave.limits import DEFAULT_LIMITS, Limits
-from ruleweave.logic.bindings import Index
 from ruleweave.logic.checking import typecheck
 from ruleweave.logic.fixpoint import derive
 from ruleweave.logic.joins import holds, holds_or_sample, join
@@ -35,7 +34,7 @@ class RuleAudit:
 
     rule: Rule = field(repr=False)
     graph: Graph = field(repr=False)
-    nodes: Mapping[Ranging, Index] = field(repr=False)
+    nodes: Mapping[Ranging, NDArray[np.int32]] = field(repr=False)
     holds: NDArray[np.bool_] = field(repr=False)
     skipped: int
     sampled_from: int | None = None
@@ -113,6 +112,7 @@ def _audit_rule(rule: Rule, world: World, sample: bool) -> RuleAudit:
     else:
         truth = holds(scope.body, world, table := join(scope, world))
     known = ~(table.blank | np.isnan(truth))
-    nodes = {v: table.values[v][known] for v in scope.variables if isinstance(v, Ranging)}
+    variables = (each for each in scope.variables if isinstance(each, Ranging))
+    nodes = {each: table.values[each][known].astype(np.int32) for each in variables}
     skipped, whole = int((~known).sum()), table.sampled_from(int(known.sum()))
     return RuleAudit(rule, world.graph, nodes, truth[known] == 1, skipped, whole)

@@ -77,6 +77,11 @@ class Matches:
     starts: Index
     counts: Index
 
+    @classmethod
+    def every(cls, entries: int, rows: int) -> Self:
+        """Match each row with all the entries. Until it is taken, this needs no room for rows."""
+        return cls(np.arange(entries), np.broadcast_to(0, rows), np.broadcast_to(entries, rows))
+
     def pairs(self) -> tuple[Index, Index]:
         """Return each row beside each of its matches."""
         rows = np.repeat(np.arange(len(self.counts)), self.counts)
@@ -125,8 +130,7 @@ class Relation:
     def matching(self, known: Mapping[int, Index], rows: int) -> Matches:
         """Find, for each of `rows` rows, the tuples with the `known` nodes at those positions."""
         if not (positions := tuple(known)):
-            starts = np.zeros(rows, np.int64)
-            return Matches(np.arange(len(self)), starts, starts + len(self))
+            return Matches.every(len(self), rows)
         if positions not in self._indexes:
             keys = self._keys({each: self.columns[each] for each in positions}, len(self))
             order = np.argsort(keys, kind="stable")

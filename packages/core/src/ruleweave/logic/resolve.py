@@ -9,11 +9,9 @@ from ruleweave.errors import suggest
 from ruleweave.graph.schema import ColumnType
 from ruleweave.logic import syntax as s
 from ruleweave.logic.ranges import Ranges, describe
-from ruleweave.logic.symbols import TRUTHS, Bare, Symbol
+from ruleweave.logic.symbols import Bare, Symbol
 from ruleweave.logic.typed import Cell, Edge, Entity, Ranging, Value
-from ruleweave.names import label_key
-
-_BOOLEANS = {"0": 0.0, "false": 0.0, "no": 0.0, "1": 1.0, "true": 1.0, "yes": 1.0}
+from ruleweave.names import BOOLEANS, label_key
 
 
 @dataclass(frozen=True)
@@ -41,8 +39,8 @@ class Resolver:
 
     def formula(self, node: s.Node) -> s.Node:
         match node:
-            case s.Call(name, ()) if name in TRUTHS:
-                return TRUTHS[name]
+            case s.Call(name, ()) if name in s.TRUTHS:
+                return s.TRUTHS[name]
             case s.Call():
                 return self._atom(node, self.ranges.symbol(node, as_atom=True))
             case s.Compare(operator, left, right):
@@ -164,8 +162,8 @@ class Resolver:
             hint = suggest(text, sort.classes)
             raise term.span.error(f"{text!r} is not {sort.description}.{hint}")
         if kind == "boolean" and operator in ("=", "!="):
-            if key in _BOOLEANS:
-                return Value(_BOOLEANS[key])
+            if key in BOOLEANS:
+                return Value(float(BOOLEANS[key]))
             raise term.span.error(f"{text!r} is not {sort.description}, which is true or false.")
         if kind == "date":
             return Value(_days(term, text))

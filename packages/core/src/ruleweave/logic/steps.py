@@ -88,8 +88,8 @@ def to_edge_rows(edge: Edge, world: World, table: Bindings) -> Step:
 
 
 def every_value(candidates: Candidates, table: Bindings) -> Step:
-    options, starts = candidates.options, np.zeros(len(table), np.int64)
-    matches = Matches(np.arange(len(options)), starts, starts + len(options))
+    options = candidates.options
+    matches = Matches.every(len(options), len(table))
     return Step(matches, options.values, options.blank, candidates.guards, linked=False)
 
 

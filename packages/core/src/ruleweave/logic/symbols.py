@@ -9,8 +9,6 @@ from ruleweave.graph.schema import Schema
 from ruleweave.logic import syntax as s
 from ruleweave.names import name_key
 
-TRUTHS = {"true": s.TRUE, "false": s.FALSE}
-
 
 class Bare(s.Call):
     """A lone word that names a column of the only table, and so stands for `word(X)`."""
@@ -57,7 +55,7 @@ class Symbols:
         return [symbol for symbol in alike if symbol.name == name or symbol.set not in exact]
 
     def knows(self, name: str) -> bool:
-        return name in TRUTHS or bool(self.find(name))
+        return name in s.TRUTHS or bool(self.find(name))
 
     def of_arity(self, arity: int) -> list[str]:
         every = (symbol for alike in self._by_key.values() for symbol in alike)

@@ -143,6 +143,7 @@ class Xor(Chain):
 
 
 TRUE, FALSE = And(()), Or(())
+TRUTHS = {"true": TRUE, "false": FALSE}
 
 
 @dataclass(frozen=True)

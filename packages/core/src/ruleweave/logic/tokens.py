@@ -36,6 +36,7 @@ _FOREIGN = {
     "<>": "'!='",
     "!": "'~' for \"not\". Prolog's cut is not supported",
     "//": "'%' to start a comment. Integer division is not supported",
+    "://": "an address in quotes. A file of triples is data, and holds no rules",
     "```": "the rules alone, with no code fence",
 }
 _SIGNS = sorted((s for s in (*_OPERATORS, *_FOREIGN) if not s.isalpha()), key=len, reverse=True)

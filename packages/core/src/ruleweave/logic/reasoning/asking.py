@@ -11,7 +11,7 @@ from ruleweave.files import read_text
 from ruleweave.graph.graph import Graph
 from ruleweave.limits import DEFAULT_LIMITS, Limits
 from ruleweave.logic import syntax as s
-from ruleweave.logic.nesting import deep_recursion
+from ruleweave.logic.nesting import deep_recursion, paused_collection
 from ruleweave.logic.parser import parse
 from ruleweave.logic.reasoning.confidences import as_program, has_confidences
 from ruleweave.logic.reasoning.facts import GraphFacts
@@ -60,6 +60,7 @@ def infer(
 
 
 @deep_recursion()
+@paused_collection()
 def ask(
     rules: Rules,
     given: Mapping[str, int] | None = None,

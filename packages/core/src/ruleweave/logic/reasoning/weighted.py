@@ -9,8 +9,6 @@ from ruleweave.logic import syntax as s
 from ruleweave.logic.reasoning.question import Question
 from ruleweave.logic.reasoning.terms import ground_name
 
-_TRUTHS = {"true": s.TRUE, "false": s.FALSE}
-
 
 def weighted_question(theory: s.Theory, given: Mapping[s.Call, int], source: str) -> Question:
     """Ask about every atom. A clause with no weight defines its head, and with one implies it."""
@@ -19,8 +17,8 @@ def weighted_question(theory: s.Theory, given: Mapping[s.Call, int], source: str
 
     def grounded(node: s.Node) -> s.Node:
         match node:
-            case s.Call(name, ()) if name in _TRUTHS:
-                return _TRUTHS[name]
+            case s.Call(name, ()) if name in s.TRUTHS:
+                return s.TRUTHS[name]
             case s.Call(name, arguments):
                 if (arity := arities.setdefault(name, len(arguments))) != len(arguments):
                     raise node.span.error(f"elsewhere, {name!r} has {arity} argument(s).")
