@@ -136,6 +136,7 @@ def test_a_first_fact_that_looks_like_a_header_is_not_dropped(read):
         ("a,r,b\nb,,c\n", ":2: column 'relation' is blank"),
         ("h,r,t\na,r,b\nh,r,t\n", ":3: .* repeats the header"),
         (TSV + "#tag\tin\tx\n", ":3: .* may be a comment or a fact"),
+        ("a;r;b\n#tag;in;x\n", ":2: .* may be a comment or a fact"),
         ("r(a, b).\nmale(a).\n", ":2: .* 2 fields"),
         ("r(a, b).\nr(a, b, c).\n", ":2: .* 2 fields"),
         ("r(a, b).\nr(a, b). ~r(b, c).\n", ":2: .* not a fact"),

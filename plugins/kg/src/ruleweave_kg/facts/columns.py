@@ -21,7 +21,7 @@ _TITLE_LINES, _RARE = 10, 0.05
 _NUMBERED = ["0", "1", "2"]
 """The header that pandas writes for columns with no names."""
 # `#metoo,about,x` is not among these: it could be a fact.
-_COMMENT = r"[#%]([\s#%].*|[^\t,]*|[^\t,]*,[^\t,]*)"
+_COMMENT = r"[#%]([\s#%].*|[^\t,;|]*([,;|][^\t,;|]*)?)"
 _WIDE = "(.*\t){3}.*|([^\t]*,){3}[^\t]*|([^\t]*;){3}[^\t]*"
 _BRACKETED = r"""[^\s,;|"]*[(\[{][^)\]}\t;|]*,.*[)\]}][^\t;|]*"""
 _TRUTHS = ("label", "truth", "true", "is_true", "valid", "y")
