@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import ruleweave as rw
+from ruleweave.experiment.sources import read_new
 from ruleweave.graph.encoding import Link
 from ruleweave.graph.features import encode, fit_encodings
 from ruleweave.graph.hiding import for_training
@@ -71,6 +72,22 @@ def test_features_follow_from_earlier_rows_and_from_no_label(form):
     moved = (first.features != second.features).any(axis=1)
     assert not moved[table["day"] < 10].any()
     assert moved[table["day"] > 10].mean() > 0.5
+
+
+def test_new_rows_that_come_without_their_past_are_mentioned(caplog):
+    schema = fitted(graph_of(table := payments()))
+    read_new(graph_of(table), schema, None)
+    assert not caplog.text
+    read_new(graph_of(table[table["day"] >= 17]), schema, None)
+    assert "'pay' covers only 11% of the time" in caplog.text
+
+
+def test_the_ids_that_edges_lead_to_are_no_feature():
+    table = payments().assign(card=lambda rows: rows["id"] % 40, shop=lambda rows: rows["id"] % 39)
+    link = {"path": table, "source": "id", "target": "card", "from": "pay", "to": "card"}
+    nodes = {"pay": table, "card": pd.DataFrame({"age": range(40)})}
+    inputs = fitted(rw.read({"nodes": nodes, "edges": {"with": link}})).sets["pay"].encoding.numbers
+    assert ("card" in inputs, "shop" in inputs) == (False, True)
 
 
 @pytest.mark.parametrize("link", [{"messages": False}, {"reverse": False}])

@@ -1,15 +1,19 @@
 """Getting a `Graph` from whatever a user points at."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ruleweave.errors import UserError, listing
 from ruleweave.experiment.document import Document
 from ruleweave.experiment.validation import Choice, Validator
 from ruleweave.graph.graph import Graph
+from ruleweave.graph.roles import times
 from ruleweave.graph.schema import Schema
 from ruleweave.io.options import CellOptions, NodeTable, Trained
 from ruleweave.names import name_key
@@ -55,6 +59,7 @@ def read_new(data: Any, schema: Schema, trained_on: Mapping[str, Any] | None) ->
             f"the {listing(graph.fitted)} reader fitted this graph to its own data, and not to "
             "the run's. Pass the table itself, or its `data:` block."
         )
+    _mention_missing_past(graph, schema)
     symmetric = {name for name, rows in schema.sets.items() if rows.symmetric}
     completed = {
         name: edges.symmetric()
@@ -62,6 +67,19 @@ def read_new(data: Any, schema: Schema, trained_on: Mapping[str, Any] | None) ->
         if name in symmetric and edges.listed is None and edges.source == edges.target
     }
     return replace(graph, edges={**graph.edges, **completed}) if completed else graph
+
+
+def _mention_missing_past(graph: Graph, schema: Schema) -> None:
+    """Rows that come without those before them all look like the first of their kind."""
+    for name, rows in schema.sets.items():
+        if (history := rows.encoding.history) and len(graph.sets.get(name, ())):
+            covered = np.ptp(times(graph.update(name, time=rows.time), name))
+            if covered < history.reach / 4:
+                logging.getLogger("ruleweave").warning(
+                    f"The model learned from each row's past, and {name!r} covers only "
+                    f"{covered / history.reach:.0%} of the time that it looks back over. "
+                    "Add the earlier rows, for better predictions."
+                )
 
 
 def markers(block: Mapping[str, Any]) -> dict[str, list[str]]:

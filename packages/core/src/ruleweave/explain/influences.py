@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ruleweave.explain.occlusion import Candidates, Occluder
-from ruleweave.graph.encoding import Encoding
+from ruleweave.graph.encoding import Encoding, Link
 from ruleweave.graph.graph import Rows
 from ruleweave.graph.schema import Schema
 from ruleweave.logic.bindings import Index
@@ -73,7 +73,7 @@ def features(occluder: Occluder, schema: Schema) -> list[Feature]:
     found, strongest = [], occluder.strongest(Candidates([len(inputs)], {}, owners, cells))
     for number, without in strongest[:_MOST_SHOWN]:
         name, source = inputs[number]
-        title, column = _name(schema.sets[name].encoding, source)
+        title, column = _name(schema, name, source)
         value = None
         if column and name == subject.target.set:
             value = graph.column(name, column).take(np.array([subject.row])).spelled()[0]
@@ -112,12 +112,19 @@ def _sources(encoding: Encoding) -> Index:
     return np.concatenate(parts)
 
 
-def _name(encoding: Encoding, source: int) -> tuple[str, str | None]:
+def _name(schema: Schema, name: str, source: int) -> tuple[str, str | None]:
     """Return the name of one of `_sources`, and the column that it comes from, if any."""
+    encoding = schema.sets[name].encoding
     if source < (matrix := encoding.matrix.columns if encoding.matrix else 0):
         return f"features[{source}]", None
     classes = ((f"{k} = {label}", k) for k, labels in encoding.classes.items() for label in labels)
     links = encoding.history.links if encoding.history else ()
-    pasts = ((f"earlier rows with this {link.end} of {link.edges}", None) for link in links)
+    pasts = ((f"past of its {_shared(link, schema)}", None) for link in links)
     own = ((key, key) for key in encoding.numbers)
     return [*own, *classes, ("id", None), *pasts][source - matrix]
+
+
+def _shared(link: Link, schema: Schema) -> str:
+    """Name the node that a link's rows share: by its set, unless both ends are of one."""
+    source, target = schema.sets[link.edges].ends or ("", "")
+    return link.end if source == target else {"source": source, "target": target}[link.end]

@@ -55,11 +55,15 @@ class Link(Record):
 
 
 class History(Record):
-    """For each link, summaries of the earlier rows' `inputs`. They all share `scaling`."""
+    """For each link, summaries of the earlier rows' `inputs`. They all share `scaling`.
+
+    `reach` is how far back in time the rows of training could look.
+    """
 
     links: tuple[Link, ...]
     inputs: "Encoding"
     scaling: Scaling
+    reach: float
 
 
 class Encoding(Record):

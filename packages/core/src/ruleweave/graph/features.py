@@ -14,7 +14,7 @@ from ruleweave.graph.graph import EdgeSet, Graph, Matrix, NodeSet
 from ruleweave.graph.hiding import answers
 from ruleweave.graph.history import fit_links, summaries
 from ruleweave.graph.mapping import release, spans, stacked
-from ruleweave.graph.roles import check_roles
+from ruleweave.graph.roles import check_roles, moments
 from ruleweave.graph.scaling import fit_scaling, image_shape, scaled
 from ruleweave.graph.schema import Schema
 from ruleweave.names import name_key
@@ -136,7 +136,8 @@ def _with_history(graph: Graph, name: str, encoding: Encoding) -> Encoding:
     if len(encoding.numbers) <= _FEW:
         inputs = Encoding(classes=classes, numbers=encoding.numbers, scaling=encoding.scaling)
     scaling = fit_scaling(summaries(graph, name, links, _matrix(graph, name, inputs)), True)
-    history = History(links=links, inputs=inputs, scaling=scaling)
+    reach = min(np.ptp(moments(graph, name)), max(max(link.spans) for link in links))
+    history = History(links=links, inputs=inputs, scaling=scaling, reach=reach)
     return encoding.model_copy(update={"history": history})
 
 
