@@ -112,3 +112,16 @@ def test_a_setting_can_be_added_to_a_table_given_by_its_path_alone(tmp_path):
     experiment = {"data": {"nodes": {"n": str(tmp_path / "t.csv")}}}
     found = rw.check(experiment, overrides=["data.nodes.n.id=key"])
     assert found.graph.nodes["n"].ids.tolist() == ["a"]
+
+
+def test_a_long_text_counts_by_its_length_in_each_alias(tmp_path):
+    (path := tmp_path / "e.yaml").write_text(f"rules: [&a {'x' * 5000}{', *a' * 500}]")
+    with pytest.raises(rw.UserError, match="aliases expand"):
+        rw.check(path)
+
+
+def test_a_run_opens_whatever_characters_its_settings_hold(project):
+    nodes = {"paper": {"path": "nodes.csv", "features": ["x"], "missing": ["a\vb"]}}
+    settings = {"task": "nearest", "model": "plain", "predict": "label", "data": {"nodes": nodes}}
+    rw.run(settings, "run")
+    assert rw.load("run").settings["data"]["nodes"]["paper"]["missing"] == ["a\vb"]

@@ -86,7 +86,8 @@ class _Reader:
         # Text from a web page has no-break spaces, which YAML does not take for spaces.
         self.text, self.name = text.replace("\u00a0", " ").rstrip("\x1a"), name
         self.marks: dict[Key, tuple[int, int]] = {}
-        self.budget = 1000 + 10 * len(text)
+        self.budget = self.most = 1000 + 10 * len(text)
+        self.typed = not re.search("^ruleweave:", text, re.MULTILINE)  # A run wrote the others.
 
     def read(self) -> Any:
         try:
@@ -103,9 +104,13 @@ class _Reader:
             raise UserError(f"{self.name}: this is nested too deeply, or holds itself.") from None
 
     def _value(self, node: yaml.Node, key: Key) -> Any:
-        self.budget -= 1
+        self.budget -= 1 + (len(node.value) // 10 if isinstance(node, yaml.ScalarNode) else 0)
         if self.budget < 0:
-            raise self._error(node, "aliases expand to far more than the file could hold.")
+            raise self._error(
+                node,
+                f"aliases expand to far more than the file could hold: over {self.most:,} values. "
+                "Use fewer of them.",
+            )
         if node.tag not in self.loader.yaml_constructors:
             raise self._error(
                 node, f"the tag {node.tag!r} is not allowed. Put the value in quotes."
@@ -148,7 +153,7 @@ class _Reader:
 
     def _check_typing(self, node: yaml.Node) -> None:
         """Refuse text that YAML accepts, but not as it was meant."""
-        if not isinstance(node, yaml.ScalarNode):
+        if not (self.typed and isinstance(node, yaml.ScalarNode)):
             return
         if node.style is None and node.value.startswith(tuple("“”„‘")):
             raise self._error(node, "YAML does not know curly quotes. Type straight ones.")
