@@ -54,6 +54,7 @@ FILES = {
     + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
     "merges.yaml": "a0: &a0 {x: 1}\n"
     + "".join(f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(40)),
+    "texts.yaml": TABLE + f"rules: [&r {'good | ' * 2000}good{', *r' * 5000}]",
     "tag.yaml": TABLE + "model: !!python/object/apply:os.mkdir [ran]",
     "model.yaml": TABLE + "predict: [good]\nmodel: 'marker:Model'",
     "task.yaml": TABLE + "task: 'marker:run'",
@@ -75,6 +76,7 @@ REFUSED = {
     "check array.yaml": r".*vast\.npy.* declares the shape",
     "check aliases.yaml": r"aliases\.yaml:\d+: aliases expand",
     "check merges.yaml": r"merges\.yaml:\d+: aliases expand",
+    "check texts.yaml": r"texts\.yaml:2: aliases expand",
     "check tag.yaml": r"tag\.yaml:2: the tag .* is not allowed",
     "run model.yaml --out run": r"model\.yaml:3: .*'marker:Model'",
     "check task.yaml": r"task\.yaml:2: .*'marker:run'",

@@ -154,6 +154,14 @@ def test_weighing_the_next_step_takes_no_room_for_each_variable():
     assert peak < 30e6
 
 
+def test_a_grounding_is_measured_as_it_is_written_out():
+    # The walks double with each hop. At the ninth, 512 have a cell, a value and a quantifier each.
+    hops = "".join(f"exists X{n + 1}: link(X{n}, X{n + 1}) & good(X{n + 1}) & " for n in range(12))
+    graph, limits = network(2, [0, 0, 1, 1], [0, 1, 0, 1]), Limits(nodes=1000)
+    with pytest.raises(UserError, match=r"1,536 or more parts.*limits\.nodes"):
+        grounded(f"{hops} node(X0)", graph, limits)
+
+
 def test_a_hub_that_ties_cells_together_is_refused_by_name():
     text = "link(X, Y) & good(X) -> exists Z: link(Y, Z) & good(Z)."
     with pytest.raises(UserError, match=r"(?s)ties 300 predicted cells.*limits\.cells.*link"):

@@ -12,14 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ruleweave.errors import UserError
 from ruleweave.logic.bindings import Index
 from ruleweave.logic.circuit import Circuit
 from ruleweave.logic.decisions import Decisions, OverBudget, decide
 from ruleweave.logic.joins import check_values
 from ruleweave.logic.semantics import Array
 from ruleweave.logic.shapes import CERTAIN, Layer, compile_shape
-from ruleweave.logic.unrolling import Shape, Unroller
+from ruleweave.logic.unrolling import Shape, Unroller, too_tangled
 from ruleweave.logic.world import World
 
 
@@ -69,21 +68,14 @@ def root_values(
     return values[1:]
 
 
-def too_tangled(circuit: Circuit, finding: str, limit: str, most: int) -> UserError:
-    return circuit.rule.span.error(
-        f"this rule's exact probability is out of reach: {finding}, and the limit is {most:,}. "
-        f"Split the rule, choose a fuzzy semantics such as `product`, or raise `limits.{limit}`."
-    )
-
-
 def _compile(circuit: Circuit, unroller: Unroller, shapes: Sequence[Shape]) -> list[list[Layer]]:
     limits = unroller.world.limits
     if (slots := max((shape.cells.shape[1] for shape in shapes), default=0)) > limits.cells:
         finding = f"one grounding ties {slots:,} predicted cells together"
-        raise too_tangled(circuit, finding, "cells", limits.cells)
+        raise too_tangled(circuit.rule.span, finding, "cells", limits.cells)
     if (size := sum(len(shape.tokens) for shape in shapes)) > limits.nodes:
         finding = f"its different groundings have {size:,} parts to compile"
-        raise too_tangled(circuit, finding, "nodes", limits.nodes)
+        raise too_tangled(circuit.rule.span, finding, "nodes", limits.nodes)
 
     def compile_all(decisions: Decisions) -> list[list[Layer]]:
         diagrams, nodes = [], 0
@@ -97,7 +89,7 @@ def _compile(circuit: Circuit, unroller: Unroller, shapes: Sequence[Shape]) -> l
         return decide(compile_all, slots * max(t.width for t in circuit.targets), limits.nodes)
     except OverBudget:
         finding = "its decision diagrams need more nodes than they may have"
-        raise too_tangled(circuit, finding, "nodes", limits.nodes) from None
+        raise too_tangled(circuit.rule.span, finding, "nodes", limits.nodes) from None
 
 
 def _chances(

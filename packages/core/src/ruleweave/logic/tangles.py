@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ruleweave.logic import syntax as s
 from ruleweave.logic.bindings import Index, between
 from ruleweave.logic.circuit import Circuit, Known, OverClasses, OverRows, Predicted
-from ruleweave.logic.layered import too_tangled
+from ruleweave.logic.unrolling import too_tangled
 
 _Reads = dict[str, list[tuple[Index, Index]]]
 """For each target, rows of a table beside the target's rows that they read."""
@@ -55,7 +55,7 @@ def tangled(
         matches = between(rows[order], groups[order], places, places)
         if (size := int(matches.counts.sum())) > most_reads:
             finding = f"its quantifiers read {size:,} predicted cells that may coincide"
-            raise too_tangled(circuit, finding, "groundings", most_reads)
+            raise too_tangled(circuit.rule.span, finding, "groundings", most_reads)
         return matches.pairs()
 
     marks, reads = np.zeros(groundings, bool), _Reads()

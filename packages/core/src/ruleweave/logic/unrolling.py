@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ruleweave.errors import UserError
 from ruleweave.logic import syntax as s
 from ruleweave.logic.bindings import UNKNOWN, Bindings, Index, distinct_rows
 from ruleweave.logic.joins import check_values, columns_read, holds, join
@@ -62,10 +63,10 @@ class Unroller:
 
     def blank(self, table: Bindings) -> NDArray[np.bool_]:
         """Mark the rows that read a blank cell."""
-        return self._read(self.body, table)[1]
+        return self._read(self.body, table, np.arange(len(table)))[1]
 
     def shapes(self, table: Bindings) -> list[Shape]:
-        (owners, tokens, is_cell), _ = self._read(self.body, table)
+        (owners, tokens, is_cell), _ = self._read(self.body, table, np.arange(len(table)))
         readers, cells = owners[is_cell], tokens[is_cell].astype(np.int64)
         first, places = distinct_rows([readers, cells], len(cells))
         is_new = np.zeros(len(cells), bool)
@@ -89,9 +90,15 @@ class Unroller:
         """Return a shape over slots and numbers. A quantifier's body is the `And` of its rows."""
         return self._write(self.body, iter(shape.tokens.tolist()))
 
-    def _read(self, body: s.Node, table: Bindings) -> tuple[_Tokens, NDArray[np.bool_]]:
+    def _read(
+        self, body: s.Node, table: Bindings, groundings: Index
+    ) -> tuple[_Tokens, NDArray[np.bool_]]:
+        """Return what each row reads, and whether a blank. `groundings` has the one it is in."""
         world, rows, leaves = self.world, np.arange(len(table)), self.leaves[id(body)]
         check_values(len(table) * len(leaves), world, self.place)
+        if (size := np.bincount(groundings).max(initial=0) * len(leaves)) > world.limits.nodes:
+            finding = f"one grounding has {size:,} or more parts to compile"
+            raise too_tangled(self.place, finding, "nodes", world.limits.nodes)
         parts, blank = [], np.zeros(len(table), bool)
 
         def emit(values: NDArray[np.number], is_cell: bool = False) -> None:
@@ -105,7 +112,7 @@ class Unroller:
             elif isinstance(leaf, s.Quantified) and id(leaf.body) in self.leaves:
                 outer = Bindings.start(columns_read(leaf, table), len(table))
                 inner = join(leaf, world, outer)
-                below, spoilt = self._read(leaf.body, inner)
+                below, spoilt = self._read(leaf.body, inner, groundings[inner.origin])
                 emit(np.bincount(inner.origin, minlength=len(table)))
                 parts.append(below._replace(owners=inner.origin[below.owners]))
                 blank[inner.origin[inner.blank | spoilt]] = True
@@ -133,6 +140,13 @@ class Unroller:
             else:
                 written[leaf] = s.TRUE if token == 1 else s.FALSE
         return s.substitute(body, written)
+
+
+def too_tangled(place: Span, finding: str, limit: str, most: int) -> UserError:
+    return place.error(
+        f"this rule's exact probability is out of reach: {finding}, and the limit is {most:,}. "
+        f"Split the rule, choose a fuzzy semantics such as `product`, or raise `limits.{limit}`."
+    )
 
 
 def _leaves(node: s.Node) -> Iterator[s.Node]:
