@@ -100,11 +100,10 @@ def test_large_values_show_in_a_few_lines(project):
 
 
 def test_the_report_shows_in_a_frame_with_or_without_a_folder(project):
-    rw.run("e.yaml", "run")
-    for run in (rw.load("run"), rw.run("e.yaml")):
+    for run in (rw.run("e.yaml", "run"), rw.load("run"), rw.run("e.yaml")):
         (frame,) = Shown(run.report).tags.values()
         assert frame["srcdoc"] == Path("run/report.html").read_text(encoding="utf-8")
-        assert "sandbox" in frame
+        assert "scripts" not in frame["sandbox"]
     assert "Report:" not in Shown(run).words
 
 

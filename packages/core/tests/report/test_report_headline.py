@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from ruleweave.graph.column import Column
 from ruleweave.report.comparison import compare, decisive
 from ruleweave.report.headline import headline
+from ruleweave.report.wording import percent
 
 
 def said(outcome):
@@ -82,3 +85,9 @@ def test_one_lucky_target_among_several_is_not_called_a_success(table):
     lucky, still = (column, right, wrong), (column, right, right)
     assert said(table("y | ~y.", y=lucky)).title == "The rules helped"
     assert said(table("y | ~y.", y=lucky, z=still)).title.endswith("but it could be noise")
+
+
+def test_rounding_is_no_difference(chain):
+    (found,) = compare(chain())
+    found = replace(found, before={"accuracy": 1.0}, after={"accuracy": 1 - 2**-53})
+    assert (found.direction(), percent(found.after["accuracy"])) == (0, "100.0%")

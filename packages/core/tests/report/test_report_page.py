@@ -159,3 +159,10 @@ def test_many_targets_share_one_table_at_the_top(table):
     text = words(render(table("a -> b.", **targets)))
     assert "a 10 test accuracy 100.0% 100.0% no change b 10 test accuracy 0.0% 100.0%" in text
     assert "+100.0 points * c 10 test accuracy 100.0% 100.0% no change d" in text
+
+
+def test_repair_of_a_rare_class_is_measured_by_a_metric_that_it_can_move(chain):
+    truth, guess = "b" + "a" * 9 + "ba", "b" + "a" * 10 + "b"
+    rule = "[hard]: year(X) > 0 & cites(X, Y) -> topic(Y, a)."
+    outcome = chain(truth, "T" * 8 + "tttt", guess, guess, rule)
+    assert "accuracy was 50.0% before repair and is 75.0% after" in words(render(outcome))

@@ -38,10 +38,8 @@ class Registry:
         self.plugins: list[Plugin] = []
         blocked = [*blocked]
         for point in sorted(points, key=lambda each: (each.name, each.value)):
-            # A distribution that is half installed has no metadata.
-            metadata = point.dist.metadata if point.dist else ()
-            whole = "Name" in metadata and "Version" in metadata
-            owner = (metadata["Name"], metadata["Version"]) if whole else (point.value, "")
+            found = point.dist.metadata.json if point.dist else {}  # Empty, if half installed.
+            owner = str(found.get("name", point.value)), str(found.get("version", ""))
             if (plugin := Plugin(point.name, *owner)).answers_to(blocked):
                 self.plugins.append(replace(plugin, status="blocked"))
             else:

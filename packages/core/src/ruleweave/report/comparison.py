@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import isclose
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,10 +55,14 @@ class Comparison:
         fallback = "rmse" if self.numeric else "accuracy"
         return self.held.main if self.held.main in self.after else fallback
 
+    def change(self, metric: str) -> float:
+        """Return how far the rules moved a metric. The rounding of a sum is no move."""
+        before = self.before.get(metric, after := self.after[metric])
+        return 0.0 if isclose(before, after, rel_tol=1e-12) else after - before
+
     def direction(self, metric: str | None = None) -> int:
         """Return 1 if the rules made a metric better, -1 if worse, and otherwise 0."""
-        metric = metric or self.metric
-        change = self.after[metric] - self.before.get(metric, self.after[metric])
+        change = self.change(metric := metric or self.metric)
         return int(np.sign(-change if metric in _LOSSES else change))
 
     @cached_property

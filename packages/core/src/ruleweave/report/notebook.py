@@ -47,8 +47,9 @@ class Report:
 
     def _repr_html_(self) -> str:
         # The frame keeps the page's style to itself, and runs no script from a stranger's folder.
-        frame = 'title="Report" sandbox style="width:100%;height:42rem;resize:vertical;border:0"'
-        return f'<iframe {frame} srcdoc="{escape(self.html)}"></iframe>'
+        frame = 'title="Report" sandbox="allow-same-origin"'
+        size = 'style="width:100%;height:42rem;resize:vertical;border:0"'
+        return f'<iframe {frame} {size} srcdoc="{escape(self.html)}"></iframe>'
 
 
 @contextmanager

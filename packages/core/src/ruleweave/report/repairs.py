@@ -33,7 +33,8 @@ class Repairs(NamedTuple):
 
     Attributes:
         scored: Its held-out rows, if it has any.
-        before: Their metric before repair.
+        metric: One that reads the answers, since repair leaves the probabilities alone.
+        before: Its value before repair.
     """
 
     name: str
@@ -41,6 +42,7 @@ class Repairs(NamedTuple):
     rows: int
     largest: list[Change]
     scored: Comparison | None
+    metric: str
     before: float | None
 
 
@@ -52,10 +54,11 @@ def repairs(outcome: Outcome, leading: Sequence[Comparison]) -> list[Repairs]:
             continue
         scored = next((each for each in leading if each.held.target == target), None)
         name = title(target, schema)
-        before = scored.held.report(dict(outcome.predictions))[scored.metric] if scored else None
+        metric = scored.metric if scored and scored.numeric else "accuracy"
+        before = scored.held.report(dict(outcome.predictions))[metric] if scored else None
         largest = _changes(outcome, target, rows[:_MOST_CHANGES])
         total = len(written(outcome.graph, target, outcome.predictions[target.key]))
-        found.append(Repairs(name, len(rows), total, largest, scored, before))
+        found.append(Repairs(name, len(rows), total, largest, scored, metric, before))
     return found
 
 

@@ -28,7 +28,7 @@ def percent(share: float) -> str:
     """Never round to 0% or 100%, which a reader takes for never and always."""
     if 0 < share < 0.0005:
         return "<0.1%"
-    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+    return ">99.9%" if 0.9995 <= share < 1 - 1e-12 else f"{share:.1%}"
 
 
 def clip(text: str, most: int = 60) -> str:
