@@ -117,6 +117,15 @@ def test_a_failure_while_writing_leaves_the_earlier_run_whole(project, monkeypat
     assert rw.load("runs/a").predict("nodes.csv")["label"].tolist()[-1] == "high"
 
 
+def test_an_open_run_does_not_mix_with_the_one_that_replaced_it(project):
+    runs = rw.run("e.yaml", "out"), rw.load("out")
+    project.edit("nodes.csv", "d,8", "d,9")
+    rw.run("e.yaml", "out", force=True)
+    for use in (lambda: runs[0].report, lambda: runs[1].predict("nodes.csv")):
+        with pytest.raises(rw.UserError, match="out now holds another run"):
+            use()
+
+
 def test_a_newer_format_is_refused(project):
     rw.run("e.yaml", "out")
     project.edit("out/experiment.yaml", "format: 1", "format: 99")

@@ -74,6 +74,7 @@ class Run:
     ) -> None:
         self.path, self.settings, self.schema, self.metrics = path, settings, schema, metrics
         self._tables, self._model, self._graph, self._outcome = tables, model, graph, outcome
+        self._results = json.dumps(metrics)
 
     _repr_html_ = shown_as("run")
 
@@ -87,14 +88,13 @@ class Run:
         from ruleweave import report
         from ruleweave.report.notebook import Report
 
-        return Report(report.render(self._outcome)) if self._outcome else Report.of(self.path)
+        return Report(report.render(self._outcome)) if self._outcome else Report.of(self._folder())
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """The predictions for the data of the run, by node set."""
         if self._tables is None:
-            assert self.path is not None
-            paths = table_paths(self.path / folder.PREDICTIONS, self.schema)
+            paths = table_paths(self._folder() / folder.PREDICTIONS, self.schema)
             self._tables = {name: read_csv(path) for name, path in paths.items()}
         return {name: typed(table, name, self.schema) for name, table in self._tables.items()}
 
@@ -107,11 +107,10 @@ class Run:
     def model(self) -> Model:
         """The trained model. It is loaded on first use, with the plugins that it needs."""
         if self._model is None:
-            assert self.path is not None
             with naming_newer_plugins(self.settings):
-                loaded = needed_components(self.path, self.settings)
+                loaded = needed_components(path := self._folder(), self.settings)
                 task = loaded.pop("task").load()
-                self._model = task.load(self.path / folder.MODEL, [*loaded.values()])
+                self._model = task.load(path / folder.MODEL, [*loaded.values()])
         return self._model
 
     def predict(
@@ -200,6 +199,15 @@ class Run:
     def _own_predictions(self) -> Predictions:
         return self._predict(self._own_graph())
 
+    def _folder(self) -> Path:
+        """Files are read on first use, by when `force` may have put another run in their place."""
+        assert self.path is not None
+        results = json.dumps(json.loads(read_text(self.path / folder.METRICS)))
+        schema = Schema.model_validate_json(read_text(self.path / folder.SCHEMA))
+        if (results, schema.model_dump_json()) != (self._results, self.schema.model_dump_json()):
+            raise UserError(f"{self.path} now holds another run. Open that with `rw.load`.")
+        return self.path
+
     def _read(self, data: Any) -> Graph:
         return encode(read_new(data, self.schema, self.settings["data"]), self.schema)
 
@@ -212,10 +220,10 @@ class Run:
     def _own_graph(self) -> Graph:
         """Return the data as the task saw it, read again if this run came from its folder."""
         if self._graph is None:
-            assert self.path is not None
+            path = self._folder()
             advice = "Pass the data with --data, or `data=` in Python."
             try:
-                experiment = load_experiment(_data_settings(self.path), False)
+                experiment = load_experiment(_data_settings(path), False)
             except UserError as error:
                 raise UserError(
                     f"{self.path}: the data of this run has moved, or was not in files. "
