@@ -23,8 +23,8 @@ def optima(instances):
 
 
 @pytest.fixture(scope="module")
-def network():
-    return DecisionGNN.pretrained()
+def network(compiled):
+    return compiled(DecisionGNN.pretrained().__call__)
 
 
 @pytest.fixture(scope="module")

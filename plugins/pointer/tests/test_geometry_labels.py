@@ -64,23 +64,28 @@ def test_the_tours_are_as_short_as_held_and_karps():
 
 
 @pytest.mark.parametrize("kind", NETWORKS)
-def test_the_mask_admits_every_label_and_the_label_reads_back(kind):
+def test_the_mask_admits_every_label_and_the_label_reads_back(kind, compiled):
     sets = [each for size in (3, 4, 7, 11) for each in instances(8, size)]
     batch = kind.examples(sets, 12)
-    valid = ops.convert_to_tensor(np.arange(12) < batch["lengths"][:, None])
-    items, labels = (ops.convert_to_tensor(batch[key]) for key in ("items", "labels"))
-    prefix, network = Prefix.all_of(items, valid, labels[:, None]), kind()
-    choices = np.dstack([network.options(prefix), network.endings(prefix)])
+    given = batch["items"], np.arange(12) < batch["lengths"][:, None], batch["labels"][:, None]
+    network = kind()
+
+    @compiled
+    def masks(*given):
+        return network.options(prefix := Prefix.all_of(*given)), network.endings(prefix)
+
+    choices = np.dstack(masks(*map(ops.convert_to_tensor, given)))
     assert np.take_along_axis(choices, batch["labels"][..., None], 2).all()
     for points, label in zip(sets, batch["labels"], strict=True):
         answer = kind.restored(Points.of(points), kind.read(label[label >= 0]))
         assert np.array_equal(answer, kind.exact(points))
 
 
-def test_the_triangulation_recalls_its_own_edges():
+def test_the_triangulation_recalls_its_own_edges(compiled):
     sequence = ops.convert_to_tensor(np.array([[[0, 1, 2, 0, 2, 3, 2, 4, 3]]], np.int32))
-    prefix = Prefix.all_of(ops.zeros((1, 5, 2)), ops.ones((1, 5), "bool"), sequence)
-    loose, _, once, twice, *_ = (np.array(each)[0] for each in DelaunayNetwork().notes(prefix))
+    network, points = DelaunayNetwork(), (ops.zeros((1, 5, 2)), ops.ones((1, 5), "bool"))
+    notes = compiled(lambda sequence: network.notes(Prefix.all_of(*points, sequence)))(sequence)
+    loose, _, once, twice, *_ = (np.array(each)[0] for each in notes)
     assert (2 * loose[[2, 3, 5, 6]]).tolist() == [
         [0, 0, 0, 0, 0],
         [2, 2, 2, 0, 0],

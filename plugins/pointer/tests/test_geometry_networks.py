@@ -78,11 +78,12 @@ def test_the_solver_takes_few_cities_copies_and_lines(cities, length):
     assert solve("tsp", TSP(cities), method="pointer").objective == length
 
 
-@pytest.mark.parametrize("method", ["pointer", "attention"])
-def test_a_table_of_distances_is_laid_out_in_the_plane(method):
-    ring = np.exp(2j * np.pi * np.array([0, 3, 1, 5, 2, 4]) / 6)
-    table = TSP(weights=np.abs(ring[:, None] - ring))
-    assert solve("tsp", table, method=method).objective == pytest.approx(6)
+# Other tests have compiled these sizes.
+@pytest.mark.parametrize(("method", "size"), [("pointer", 20), ("attention", 30)])
+def test_a_table_of_distances_is_laid_out_in_the_plane(method, size):
+    ring = np.exp(2j * np.pi * np.random.default_rng(0).permutation(size) / size)
+    table, round_it = TSP(weights=np.abs(ring[:, None] - ring)), 2 * size * np.sin(np.pi / size)
+    assert solve("tsp", table, method=method, time=600).objective == pytest.approx(round_it)
     assert solve("tsp", TSP(weights=np.ones((5, 5))), method=method).objective == 5
 
 

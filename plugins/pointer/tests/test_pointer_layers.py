@@ -37,30 +37,39 @@ def test_the_dot_pointer_scales_and_clips_its_product_and_then_adds_the_hints(cl
     np.testing.assert_allclose(layer(*given)[0, 0], expected, rtol=1e-5)
 
 
-def test_a_block_agrees_with_keras_own_attention():
+def test_a_block_agrees_with_keras_own_attention(compiled):
     items = np.random.default_rng(0).normal(size=(2, 5, 3)).astype(np.float32)
     encoder, peer = (
         rp.AttentionEncoder(8, 1, 2),
         keras.layers.MultiHeadAttention(2, 4, use_bias=False),
     )
-    found, (block,) = encoder(items, np.ones((2, 5), bool)), encoder.blocks
+    encoder.build(items.shape, (2, 5))
+    found, (block,) = compiled(encoder.__call__)(items, np.ones((2, 5), bool)), encoder.blocks
     peer.build((2, 5, 8), (2, 5, 8))
     kernels = (to_numpy(part.kernel) for part in (block.query, block.key, block.value, block.out))
     peer.set_weights([k.reshape(w.shape) for k, w in zip(kernels, peer.weights, strict=True)])
     norm = keras.layers.GroupNormalization(-1, epsilon=1e-5)
-    states = encoder.embed(items)
-    states += peer(norm(states), norm(states))
-    np.testing.assert_allclose(found, states + block.feed_forward(norm(states)), atol=1e-4)
+    norm.build((2, 5, 8))
+
+    @compiled
+    def expected(items):
+        states = encoder.embed(items)
+        states += peer(norm(states), norm(states))
+        return states + block.feed_forward(norm(states))
+
+    np.testing.assert_allclose(found, expected(items), atol=1e-4)
 
 
 @pytest.mark.parametrize(
     "make", [lambda: rp.AttentionEncoder(8, 2, 2, spatial=True), lambda: rp.CityEncoder(8, 2, 2)]
 )
-def test_self_attention_ignores_the_order_of_the_items(make):
+def test_self_attention_ignores_the_order_of_the_items(make, compiled):
     rng, encoder, valid = np.random.default_rng(0), make(), np.ones((1, 9), bool)
     items, order = rng.random((1, 9, 2), np.float32), rng.permutation(9)
-    expected = to_numpy(encoder(items, valid))[:, order]
-    np.testing.assert_allclose(encoder(items[:, order], valid), expected, atol=1e-4)
+    encoder.build(items.shape, valid.shape)
+    encode = compiled(encoder.__call__)
+    expected = to_numpy(encode(items, valid))[:, order]
+    np.testing.assert_allclose(encode(items[:, order], valid), expected, atol=1e-4)
 
 
 def test_heads_that_do_not_divide_the_width_are_refused():

@@ -226,7 +226,10 @@ def test_the_losses_of_the_shipped_networks_are_below_those_of_new_ones(rng, mon
     def teach(network, draw, *_):
         batch = draw(rng, 0) | {"rounds": np.int32([24])}
         batch = keras.tree.map_structure(keras.ops.convert_to_tensor, batch)
-        return [float(network.losses(batch)["loss"])]
+        losses = network.losses
+        if keras.config.backend() == "jax":  # It would compile each operation apart.
+            losses = pytest.importorskip("jax").jit(losses)
+        return [float(losses(batch)["loss"])]
 
     path = SimpleGraph(3, [(0, 1), (1, 2)])
     lessons = {

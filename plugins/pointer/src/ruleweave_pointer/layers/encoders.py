@@ -83,7 +83,8 @@ class AttentionEncoder(keras.layers.Layer):
 
 class _Block(keras.layers.Layer):
     def __init__(self, width: int, heads: int, hidden: int, spatial: bool) -> None:
-        super().__init__()
+        # The default name starts with an underscore, which TensorFlow refuses in a symbolic call.
+        super().__init__(name=f"block_{keras.backend.get_uid('block')}")
         self.heads, self.feed_forward = heads, FeedForward(width, hidden)
         self.query, self.key, self.value, self.out = (
             Linear(width, use_bias=False) for _ in range(4)

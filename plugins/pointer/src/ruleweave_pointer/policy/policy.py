@@ -86,7 +86,11 @@ class Policy(Rules, keras.Model):
         prefix = Prefix.empty(items, valid, 1, self.steps(size))
         extras = self.context(prefix), self.hints(prefix)
         shapes = (None if each is None else tuple(each.shape) for each in extras)
-        self.decoder.build(tuple(self.encoder(items, valid).shape), *shapes)
+        # Only the shape is wanted, and JAX would compile each operation for these sizes.
+        states = self.encoder(
+            *(keras.KerasTensor(each.shape, each.dtype) for each in (items, valid))
+        )
+        self.decoder.build(tuple(states.shape), *shapes)
 
     def call(self, batch: Batch) -> Tensor:
         """Return the log-probability of each of the `labels`, given those before it."""
