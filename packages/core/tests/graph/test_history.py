@@ -74,6 +74,14 @@ def test_features_follow_from_earlier_rows_and_from_no_label(form):
     assert moved[table["day"] > 10].mean() > 0.5
 
 
+def test_new_data_need_not_say_again_which_column_is_the_time():
+    schema = fitted(graph := graph_of(payments()))
+    said, unsaid = (encode(each, schema) for each in (graph, graph.update("pay", time=None)))
+    np.testing.assert_array_equal(said.nodes["pay"].features, unsaid.nodes["pay"].features)
+    with pytest.raises(rw.UserError, match="needs the edge set 'with'"):
+        encode(rw.Graph(graph.nodes), schema)
+
+
 def test_new_rows_that_come_without_their_past_are_mentioned(caplog):
     schema = fitted(graph_of(table := payments()))
     read_new(graph_of(table), schema, None)

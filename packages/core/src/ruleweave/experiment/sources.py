@@ -167,7 +167,7 @@ def _for_prediction(table: Any, schema: Schema, habits: Mapping[str, Any], *name
 
 def _trained(schema: Schema, *names: str) -> dict[str, Trained]:
     """Return how the columns of some sets were read. A few new rows could not show it."""
-    found = {}
+    found: dict[str, Trained] = {}
     for name, rows in ((name, schema.sets[name]) for name in names if name in schema.sets):
         own = {key: Trained(kind, False) for key, kind in rows.encoding.numbers.items()}
         own |= {key: Trained("class", "NA" in each) for key, each in rows.encoding.classes.items()}

@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict
 
 from ruleweave.graph.column import Kind
 
+End = Literal["source", "target"]
+
 
 class Record(BaseModel):
     """Part of a schema: frozen, and stored as JSON."""
@@ -49,7 +51,7 @@ class Link(Record):
     """
 
     edges: str
-    end: Literal["source", "target"]
+    end: End
     spans: tuple[float, ...]
     depth: int
 

@@ -1,6 +1,7 @@
 """Fitting each set's `Encoding`, and applying it to the training graph or a new one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import prod
 
 import numpy as np
@@ -50,7 +51,7 @@ def encode(graph: Graph, schema: Schema) -> Graph:
 
     The result has the schema's node sets and those of its edge sets that the graph has.
     """
-    encoded: dict[str, NodeSet | EdgeSet] = {}
+    sets: dict[str, NodeSet | EdgeSet] = {}
     for name, wanted in schema.sets.items():
         if (rows := graph.sets.get(name)) is None:
             if not schema.reads(name):
@@ -62,13 +63,12 @@ def encode(graph: Graph, schema: Schema) -> Graph:
         if wanted.ends != ((rows.source, rows.target) if isinstance(rows, EdgeSet) else None):
             role = f"edges between {listing(wanted.ends)}" if wanted.ends else "a node set"
             raise UserError(f"the model needs {name!r} to be {role}.")
-        changed = graph.update(name, features=_matrix(graph, name, wanted.encoding), **wanted.roles)
-        encoded[name] = changed.sets[name]
-    nodes = {name: rows for name, rows in encoded.items() if isinstance(rows, NodeSet)}
-    graph = Graph(
-        nodes, {name: rows for name, rows in encoded.items() if isinstance(rows, EdgeSet)}
-    )
-    for name in graph.sets:
+        sets[name] = replace(rows, **wanted.roles)
+    nodes = {name: rows for name, rows in sets.items() if isinstance(rows, NodeSet)}
+    graph = Graph(nodes, {name: rows for name, rows in sets.items() if isinstance(rows, EdgeSet)})
+    # A set's history reads other sets, so all have their roles before any is encoded.
+    for name in sets:
+        graph = graph.update(name, features=_matrix(graph, name, schema.sets[name].encoding))
         check_roles(graph, name)
     return graph
 

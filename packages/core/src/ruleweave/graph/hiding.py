@@ -56,8 +56,8 @@ def for_training(graph: Graph, schema: Schema) -> Graph:
     full = graph
     for copy in copies(full):
         if name_key(copy.original) in answers(full, schema, copy.nodes):
-            known = _training_rows(full, copy.nodes)[copy.ends]
-            column = graph.column(copy.edges, copy.key).only(known)
+            shown = _training_rows(full, copy.nodes)[copy.ends]
+            column = graph.column(copy.edges, copy.key).only(shown)
             graph = graph.with_column(copy.edges, copy.key, column)
     for name, rows in full.sets.items():
         late, predicted = set(map(name_key, rows.train_only)), {t.set for t in schema.targets}

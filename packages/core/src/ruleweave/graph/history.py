@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ruleweave.graph.encoding import Link
+from ruleweave.graph.encoding import End, Link
 from ruleweave.graph.graph import Graph, Matrix
 from ruleweave.graph.mapping import spans
 from ruleweave.graph.roles import moments
@@ -24,8 +24,9 @@ _DEPTH = 32
 def fit_links(graph: Graph, name: str) -> Iterator[Link]:
     """Yield each way in which rows of a dated set share a node at different times."""
     for key, edges in graph.edges.items():
-        for end, other in (("source", edges.target), ("target", edges.source)):
-            relays = edges.messages and edges.reverse and edges.source != edges.target
+        relays = edges.messages and edges.reverse and edges.source != edges.target
+        others: dict[End, str] = {"source": edges.target, "target": edges.source}
+        for end, other in others.items():
             if (key == name and edges.listed is None) or (other == name and relays):
                 nodes, _, when = _events(graph, name, key, end)
                 gaps = np.diff(when)[(np.diff(nodes) == 0) & (np.diff(when) > 0)]
@@ -70,7 +71,7 @@ def _recalled(graph: Graph, name: str, link: Link, values: Matrix) -> Matrix:
 
 
 def _events(
-    graph: Graph, name: str, key: str, end: str
+    graph: Graph, name: str, key: str, end: End
 ) -> tuple[Index, Index, NDArray[np.float64]]:
     """Return each edge's node at `end`, its row of the set `name` and its time, in that order."""
     edges, when = graph.edges[key], moments(graph, key)
