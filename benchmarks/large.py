@@ -57,7 +57,7 @@ def _epochs(arguments: Namespace, path: Path) -> None:
             *(("pyg", way) for way in PYG_WAYS[: 4 if layer == "sage" else 2]),
         ]
         for library, way in ways:
-            if re.search(arguments.only, f"epoch {layer} {library} {way}"):
+            if re.search(arguments.only, f"loader {layer} {library} {way}"):
                 if not path.exists():
                     graphs.power_law(path, 200_000, 4_000_000)
                 python = sys.executable if library == "weave" else _pyg_python(arguments.peers)

@@ -31,11 +31,10 @@ WAYS = {
     "Chemprop, its loader": ("chemprop_epochs", "loader"),
     "Chemprop, batches made once": ("chemprop_epochs", "collated"),
 }
-MOST_SEEDS = 5
 
 
 def main(arguments: Namespace) -> None:
-    folder, seeds = arguments.data / "molecules", range(min(arguments.seeds, MOST_SEEDS))
+    folder, seeds = arguments.data / "molecules", range(arguments.seeds)
     header("Molecules: test RMSE or ROC-AUC", "Data", "Split", "Model", "Mean", "Seeds", "CPU s")
     models = {"dmpnn": network, "forest": forest}
     for (model, method), (name, (file, target, split)) in product(models.items(), CASES.items()):
