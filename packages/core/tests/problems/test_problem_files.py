@@ -295,6 +295,7 @@ def test_a_puzzle_of_any_size_keeps_its_symbols(symbols, blank, between_rows):
         ("tsp", "x,y,z\n0,1,1\n1,0,1\n1,1,0", "f: these look like distances"),
         ("mis", "node,a,b,c\n1,0,1,0\n2,1,0,1\n3,0,1,0", "f: which of the columns 'node'"),
         ("mis", "who,whom,how\nann,bob,x\nbob,cy,y", "f:1: 'who,whom,how' may be a header"),
+        ("mis", "`a", "f:1: '`a' has 1 field(s). Give a source and a target."),
         ("mis", "id,a,b\n1,5,6\n2,6,7", "f: which of the columns 'id', 'a', 'b'"),
         ("maxcut", "source,target,km\na,b,5", "f: the edges have numbers under 'km'"),
         ("maxcut", "3 2\n1 2 1", "f:1: the header declares 2 edges, but the file has 1"),

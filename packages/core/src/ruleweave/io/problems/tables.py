@@ -19,7 +19,7 @@ _WORD = re.compile(r"([^\W\d][\w ]*)?")
 _NUMBERS = re.compile(r'[\s"]*+\d[-+.\de,;|"\s]*+', re.I)
 _LONGEST = 10_000
 """The characters of a line that are looked at."""
-_SETTING = re.compile(r"^([^`]*)(, or |, and | or, |\. )[^`]*`[a-z]+[:`].*")
+_SETTING = re.compile(r"^((?:(?!`[a-z]+[:`]).)*)(, or |, and | or, |\. )[^`]*`[a-z]+[:`].*")
 """Advice on a setting of `data:`, which `solve` does not have, after the rest of a message."""
 
 
