@@ -1,6 +1,8 @@
 from .cnn import CNN as CNN
 from .layer import GraphLayer as GraphLayer
 from .learner import Learner as Learner
+from .loading import load_model as load_model
+from .loading import load_shipped as load_shipped
 from .message_passing import MessagePassing as MessagePassing
 from .network import Network as Network
 from .noise import uniform as uniform
@@ -33,7 +35,6 @@ from .regularizer import Regularizer as Regularizer
 from .scorer import Scorer as Scorer
 from .scorer import distances as distances
 from .scorer import products as products
-from .shipped import load_shipped as load_shipped
 from .stepping import Stream as Stream
 from .tensors import GraphTensors as GraphTensors
 from .tensors import States as States

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from ruleweave import Schema, UserError
 from ruleweave.experiment.exporting import Signature
@@ -43,23 +42,14 @@ def require_tensorflow(work: str = "training") -> None:
 
 def load(path: Path, components: Sequence[Component]) -> Model:
     """Restore a model. No class but Keras's, ours and those of `components` is resolved."""
+    from ruleweave_keras.loading import load_model
     from ruleweave_keras.network import Network
     from ruleweave_keras.predictor import Predictor
 
-    model: Model = restore(path, [Network, Predictor, *(each.load() for each in components)])
+    model: Model = load_model(path, [Network, Predictor, *(each.load() for each in components)])
+    if not hasattr(model, "predict_graph"):
+        raise UserError(f"{path}: the model does not load. It is not the model of a run.")
     return model
-
-
-def restore(path: Path, given: Sequence[Any]) -> Any:
-    """Load a Keras file safely, with the classes among `given`."""
-    import keras
-
-    classes = {each.__name__: each for each in given if isinstance(each, type)}
-    try:
-        return keras.saving.load_model(path, classes, compile=False, safe_mode=True)
-    except (ValueError, TypeError, KeyError, OSError) as error:
-        cause = str(error).strip().splitlines()[0][:300]
-        raise UserError(f"{path}: the model does not load. {cause}") from error
 
 
 def export(
