@@ -77,11 +77,11 @@ def strength(job: Job) -> float:
     return float(min(found))
 
 
-def warmup(job: Job, epochs: int) -> int:
-    """Return the epochs over which the rules come in, so that labels have the first word."""
+def warmup(job: Job, epochs: int, steps: int) -> int:
+    """Return the steps over which the rules come in, so that labels have the first word."""
     if by_rows(job) and unlabelled(job):
         return 0
-    return min(100 if job.validate else 20, epochs // 3)
+    return min((100 if job.validate else 20) * steps, epochs * steps // 3)
 
 
 def weight_decay(job: Job) -> float:

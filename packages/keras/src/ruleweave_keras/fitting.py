@@ -10,7 +10,7 @@ from keras import ops
 from numpy.typing import NDArray
 
 from ruleweave import Graph
-from ruleweave.experiment.task import Job, Score, Trial
+from ruleweave.experiment.task import Job, Score
 from ruleweave.graph.schema import Target
 from ruleweave.logic import align
 from ruleweave_keras import defaults
@@ -24,6 +24,7 @@ from ruleweave_keras.primitives import gather
 from ruleweave_keras.regularizer import Regularizer
 from ruleweave_keras.tensors import Tensor
 from ruleweave_keras.trainer import Trainer
+from ruleweave_keras.trials import Trained
 
 
 class Fitting:
@@ -43,7 +44,7 @@ class Fitting:
         self.regularizer = regularizer
         self.trainer = Trainer([self.model, regularizer], self._terms, self.batches, self.options)
 
-    def train(self, title: str, strength: float = 0.0, start: Predictor | None = None) -> Trial:
+    def train(self, title: str, strength: float = 0.0, start: Predictor | None = None) -> Trained:
         """Train from the first weights, or from those of another new model of the same kind."""
         self.trainer.reset()
         if start:
@@ -58,7 +59,7 @@ class Fitting:
             title=title,
         )
         self._trained = True
-        return Trial(strength, history.curves, history.epoch, history.score)
+        return Trained.of(self.model, strength, history)
 
     def _prepare(self) -> None:
         """Set `batches` and `options`, and build the model."""

@@ -7,12 +7,12 @@ from typing import Any, Protocol
 import keras
 
 from ruleweave import UserError
-from ruleweave.experiment.task import Fit, Job, Score, Trial
+from ruleweave.experiment.task import Fit, Job, Score
 from ruleweave.logic.evidence import Evidence, weigh_rules
 from ruleweave.logic.typed import Program
 from ruleweave_keras import defaults
-from ruleweave_keras.search import merit
-from ruleweave_keras.trainer import Snapshot, Trainer
+from ruleweave_keras.trainer import Trainer
+from ruleweave_keras.trials import Trained, chosen_fit, is_searched
 
 
 class Learner(Protocol):
@@ -40,21 +40,19 @@ def learn(job: Job) -> Fit:
         raise UserError(f"train.fanout: {job.model.name!r} makes its own batches. Remove `fanout`.")
     evidence = weigh_rules(job.program, job.graph, None, job.limits)
     weights, fixed = rule_weights(job.program, evidence), job.model.options.strength
-    searching = fixed is None and job.validate is not None and not defaults.unlabelled(job)
+    searching = is_searched(job, fixed)
     # Made first, so that a rule which it cannot take is refused before any training.
     ruled = _made(job, weights) if weights and fixed != 0 else None
-    trials, baseline = [], None
+    trainings, baseline = [], None
     if ruled is None or not defaults.needs_rules(job):
         plain = _made(job, {})
-        trials.append(_trained(job, plain, "without rules" if ruled else "training", 0.0))
+        trainings.append(_trained(job, plain, "without rules" if ruled else "training", 0.0))
         baseline = plain.model.predict_graph(job.evaluated)
     if ruled:
         for strength in sorted(ruled.strengths) if searching else [fixed or ruled.strengths[0]]:
-            trials.append(_trained(job, ruled, f"rules at strength {strength:g}", strength))
-    chosen, model, kept = max(trials, key=lambda each: merit(each[0])) if searching else trials[-1]
-    kept.restore()
+            trainings.append(_trained(job, ruled, f"rules at strength {strength:g}", strength))
     used = {name: replace(found, weight=weights.get(name, 0.0)) for name, found in evidence.items()}
-    return Fit(model, baseline, [trial for trial, _, _ in trials], chosen, used)
+    return chosen_fit(trainings, searching, baseline, used)
 
 
 def rule_weights(program: Program, evidence: Mapping[str, Evidence]) -> dict[str, float]:
@@ -76,9 +74,7 @@ def _made(job: Job, weights: dict[str, float]) -> Learner:
     return learner
 
 
-def _trained(
-    job: Job, learner: Learner, title: str, strength: float
-) -> tuple[Trial, Any, Snapshot]:
+def _trained(job: Job, learner: Learner, title: str, strength: float) -> Trained:
     def validate() -> Score:
         assert job.validate is not None
         return job.validate(learner.model.predict_graph(job.evaluated))
@@ -86,5 +82,4 @@ def _trained(
     learner.trainer.reset()
     learner.start(strength)
     history = learner.trainer.train(validate if job.validate else None, title=title)
-    trial = Trial(strength, history.curves, history.epoch, history.score)
-    return trial, learner.model, Snapshot(learner.model.variables)
+    return Trained.of(learner.model, strength, history)

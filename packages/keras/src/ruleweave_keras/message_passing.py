@@ -32,12 +32,8 @@ class MessagePassing(GraphLayer):
         """Return the new state of each node."""
         return received
 
-    def exchange(self, states: Tensor, graph: GraphTensors) -> Tensor:
-        """Run one round of messages and updates."""
+    def call(self, states: Tensor, graph: GraphTensors) -> Tensor:
         links = edges(graph)
         ends = gather(states, links.senders), gather(states, links.receivers)
-        messages = self.message(*ends, graph["edge_features"])
-        return self.update(receiving(states, graph), collect(messages, links, self.aggregation))
-
-    def call(self, states: Tensor, graph: GraphTensors) -> Tensor:
-        return self.activation(self.exchange(states, graph))
+        received = collect(self.message(*ends, graph["edge_features"]), links, self.aggregation)
+        return self.activation(self.update(receiving(states, graph), received))

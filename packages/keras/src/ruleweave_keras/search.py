@@ -5,7 +5,7 @@ from typing import Any
 
 import keras
 
-from ruleweave.experiment.task import Fit, Job, Trial
+from ruleweave.experiment.task import Fit, Job
 from ruleweave.graph.predictions import Predictions
 from ruleweave.logic.evidence import links_rows, weigh_rules
 from ruleweave.workers import team
@@ -17,7 +17,7 @@ from ruleweave_keras.options import LayerOptions
 from ruleweave_keras.predictor import Predictor, needs_heads
 from ruleweave_keras.regularizer import Regularizer
 from ruleweave_keras.sampled.fitting import fitting_for
-from ruleweave_keras.trainer import Snapshot
+from ruleweave_keras.trials import Trained, chosen_fit, is_searched
 
 _STARTS, _STUCK = 3, 0.5
 
@@ -30,66 +30,44 @@ def search(job: Job) -> Fit:
     """
     keras.utils.set_random_seed(job.options.seed)
     fitting = fitting_for(job, predictor(job))
-    trials: list[tuple[Trial, Snapshot]] = []
-
-    def attempt(title: str, strength: float) -> None:
-        trials.append(_trained(fitting, title, strength))
-
-    baseline = None
+    trainings, baseline = [], None
     if not defaults.needs_rules(job):
-        attempt("without rules" if job.regularizer else "training", 0.0)
+        trainings.append(fitting.train("without rules" if job.regularizer else "training"))
         baseline = fitting.model.predict_graph(job.evaluated)
     fixed = getattr(job.regularizer.options, "strength", None) if job.regularizer else 0.0
-    # With no labels to weigh the rules against, every strength would train alike.
-    searching = fixed is None and job.validate is not None and not defaults.unlabelled(job)
+    searching = is_searched(job, fixed)
     witness = None if searching or baseline is None else _witness(job)
     evidence = weigh_rules(job.program, job.graph, witness, job.limits)
     # Unlike processors may round the witness's predictions differently.
     weights = team().chiefs(lambda: {name: found.weight for name, found in evidence.items()})
     idle = fixed == 0 or (job.program.rules and not any(weights.values()))
-    if job.regularizer and not (idle and trials):
-        warmup = defaults.warmup(job, fitting.trainer.epochs) * fitting.trainer.steps
+    if job.regularizer and not (idle and trainings):
+        warmup = defaults.warmup(job, fitting.trainer.epochs, fitting.trainer.steps)
         fitting.use(_regularizer(job, warmup), weights)
         for strength in defaults.STRENGTHS if searching else [fixed or defaults.strength(job)]:
-            attempt(f"rules at strength {strength:g}", strength)
+            trainings.append(fitting.train(f"rules at strength {strength:g}", strength))
         if defaults.by_rows(job) and defaults.unlabelled(job):
-            trials[-1] = _unstuck(fitting, trials[-1], sum(weights.values()))
-    chosen, kept = max(trials, key=lambda each: merit(each[0])) if searching else trials[-1]
-    kept.restore()
-    return Fit(fitting.model, baseline, [trial for trial, _ in trials], chosen, evidence)
+            trainings[-1] = _unstuck(fitting, trainings[-1], sum(weights.values()))
+    return chosen_fit(trainings, searching, baseline, evidence)
 
 
-def _trained(
-    fitting: Fitting, title: str, strength: float, start: Predictor | None = None
-) -> tuple[Trial, Snapshot]:
-    return fitting.train(title, strength, start), Snapshot(fitting.model.variables)
-
-
-def _unstuck(
-    fitting: Fitting, best: tuple[Trial, Snapshot], weight: float
-) -> tuple[Trial, Snapshot]:
+def _unstuck(fitting: Fitting, best: Trained, weight: float) -> Trained:
     """Start again from new weights while the rules' loss ends high, and keep the lowest.
 
     With no label to anchor them, classes can settle in each other's places: reading 0 as 1, 1 as
     0, 2 as 3 and so on gets half of all sums right, and no small step improves on it.
     """
 
-    def loss(found: tuple[Trial, Snapshot]) -> float:
-        return found[0].curves["rules"][-1]
+    def loss(found: Trained) -> float:
+        return found.trial.curves["rules"][-1]
 
-    strength = best[0].strength
+    strength = best.trial.strength
     for number in range(2, _STARTS + 1):
         if loss(best) <= _STUCK * strength * weight:
             break
-        again = _trained(fitting, f"rules, start {number}", strength, predictor(fitting.job))
+        again = fitting.train(f"rules, start {number}", strength, predictor(fitting.job))
         best = min(best, again, key=loss)
     return best
-
-
-def merit(trial: Trial) -> float:
-    """A few validation rows make quality noisy, and the loss steadies it."""
-    assert trial.score is not None
-    return trial.score.quality - 0.1 * trial.score.loss
 
 
 def _witness(job: Job) -> Predictions | None:
