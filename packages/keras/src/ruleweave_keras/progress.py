@@ -1,4 +1,4 @@
-"""The trainer's progress bar: on standard error, and on a terminal only."""
+"""The trainer's progress bar: in a notebook, or on standard error if that is a terminal."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +11,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 def progress_bar(title: str, epochs: int, done: int) -> Iterator[Callable[[str], None]]:
     """Yield a function to call after each epoch, with a few words on how it went."""
     console = Console(stderr=True)
+    if console.is_jupyter:  # There, rich's bar would need ipywidgets.
+        from ruleweave.report.notebook import progress
+
+        with progress(title, epochs, done) as advance:
+            yield advance
+        return
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -18,7 +24,7 @@ def progress_bar(title: str, epochs: int, done: int) -> Iterator[Callable[[str],
         TimeElapsedColumn(),
         TextColumn("{task.fields[status]}", markup=False),
     )
-    hidden = not (console.file.isatty() or console.is_jupyter)
+    hidden = not console.file.isatty()
     with Progress(*columns, console=console, transient=True, disable=hidden) as bar:
         task = bar.add_task(title, total=epochs, completed=done, status="")
         yield lambda status: bar.update(task, advance=1, status=status)
