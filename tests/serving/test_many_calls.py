@@ -56,13 +56,12 @@ def test_a_function_that_needs_its_sizes_works_without_a_trace():
         assert mean(np.arange(size, dtype=np.float32)) == pytest.approx((size - 1) / 2)
 
 
-def test_a_kernel_is_compiled_for_its_first_sizes_alone(monkeypatch):
-    monkeypatch.setattr(fusion, "EAGER_SIZES", 1)
+def test_a_kernel_is_compiled_within_a_trace_alone():
     eager = []
     double = fusion.fused(lambda x: eager.append(tf.executing_eagerly()) or fusion.kept(2 * x))
-    for size in (1, 2, 3, 1):
-        assert double(tf.ones(size)).numpy().tolist() == [2] * size
-    assert eager == [False, True, True]
+    for call in (double, double, tf.function(double)):
+        assert call(tf.ones(2)).numpy().tolist() == [2, 2]
+    assert eager == [True, True, False]
 
 
 def test_the_kernels_for_large_graphs_are_right_when_they_are_not_compiled(monkeypatch):
@@ -76,7 +75,6 @@ def test_the_kernels_for_large_graphs_are_right_when_they_are_not_compiled(monke
         return [out, *map(tf.convert_to_tensor, tape.gradient(out, given))]
 
     wanted = results()
-    monkeypatch.setattr(fusion, "EAGER_SIZES", 0)
     monkeypatch.setattr(tuned, "suits", lambda *_: True)
     for found, other in zip(results(), wanted, strict=True):
         np.testing.assert_allclose(found, other, rtol=1e-4, atol=1e-4)

@@ -20,9 +20,9 @@ os.environ.setdefault("TF_CPU_BFC_MEM_LIMIT_IN_MB", str(2**24))
 
 
 def suits(values: Tensor, rows: int | None = None) -> bool:
-    """Tell whether work on `rows` rows like those of `values` repays compiling for its size."""
+    """Tell whether work on `rows` rows like those of `values` repays the kernels."""
     if not tf.is_tensor(values) or not values.shape.is_fully_defined():
         return False
     work = (rows or values.shape[0]) * values.shape[1:].num_elements()
-    # A traced function is compiled for one size. Eager calls may each bring another.
+    # Eager calls are not compiled, and gain only where a tensor of edges would be large.
     return bool(work >= (2**24 if tf.executing_eagerly() else 2**12))

@@ -9,23 +9,16 @@ from tensorflow.compiler.tf2xla.python import xla
 
 from ruleweave_keras.tensors import Tensor
 
-EAGER_SIZES = 4
-"""XLA never frees a program, so outside a trace a kernel is compiled for so many sizes alone."""
-
 
 def fused(kernel: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a kernel for each size. Eager calls of sizes past the first few run it as it is."""
+    """Compile a kernel within a trace. Eager calls may each bring another size, and XLA never
+    frees a program, so those run it as it is.
+    """
     compiled = tf.function(kernel, jit_compile=True, autograph=False)
-    sizes: set[tuple[Any, ...]] = set()
 
     @wraps(kernel)
     def call(*arguments: Any) -> Any:
-        if tf.executing_eagerly():
-            size = tuple(getattr(each, "shape", each) for each in tf.nest.flatten(arguments))
-            if size not in sizes and len(sizes) >= EAGER_SIZES:
-                return kernel(*arguments)
-            sizes.add(size)
-        return compiled(*arguments)
+        return (kernel if tf.executing_eagerly() else compiled)(*arguments)
 
     return call
 
