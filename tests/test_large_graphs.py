@@ -13,7 +13,7 @@ from ruleweave.experiment.dataset import prepare
 from ruleweave.experiment.document import Document
 from ruleweave.experiment.experiment import load_experiment
 from ruleweave.experiment.training import job_of
-from ruleweave_keras import tiles, tuned
+from ruleweave_keras import defaults, tiles, tuned
 from ruleweave_keras.compiling import compiled_by_shape
 from ruleweave_keras.fitting import Fitting
 from ruleweave_keras.options import PredictOptions
@@ -23,7 +23,6 @@ from ruleweave_keras.sampled.fitting import SampledFitting, fitting_for
 from ruleweave_keras.sampled.probing import stages_of
 from ruleweave_keras.sampled.room import doubling, exact
 from ruleweave_keras.search import predictor
-from ruleweave_keras.tuned import fusion
 from ruleweave_ltn import LogicRegularizer
 
 SAME = "same: cites(X, Y) & topic(X, C) -> topic(Y, C)."
@@ -65,6 +64,28 @@ def test_a_graph_past_the_limit_trains_on_samples_and_its_run_predicts_exactly(t
     pd.testing.assert_frame_equal(saved.predict(settings["data"]), run.predictions)
     saved.model.limits = rw.Limits()
     pd.testing.assert_frame_equal(saved.predict(settings["data"]), run.predictions, atol=1e-6)
+
+
+def test_a_rule_does_not_crowd_a_doubtful_model_into_one_class():
+    """Features say little, half the edges are noise, and ten classes have many labels each."""
+    rng, topic = np.random.default_rng(0), np.arange(2000) % 10
+    nodes = pd.DataFrame(np.eye(10)[topic] + rng.normal(size=(2000, 10))).add_prefix("x")
+    nodes = nodes.assign(topic=np.array([*"abcdefghij"])[topic], split="train")
+    source, target = (2000 * rng.random((2, 30_000)) ** 2).astype(int)
+    target += (rng.random(30_000) < 0.5) * (source % 10 - target % 10)
+    cites = pd.DataFrame({"source": source, "target": target}).query("source != target")
+    data = {"nodes": {"paper": {"path": nodes, "split": "split"}}, "edges": {"cites": cites}}
+    train = {"fanout": 10, "batch_size": 200, "epochs": 4, "learning_rate": 0.05}
+    work = job(papers(data=data, rules=[SAME], train=train, model={"name": "gcn", "hidden": 32}))
+    keras.utils.set_random_seed(0)
+    fitting = fitting_for(work, predictor(work))
+    fitting.use(LogicRegularizer(SAME, work.program.schema, warmup=13), {"same": 1.0})
+    chances = fitting.train("", 2.0).model.predict_graph(work.graph)["paper.topic"]
+    assert np.mean(chances.argmax(axis=1) == topic) > 0.5
+
+
+def test_the_rules_come_in_over_a_third_of_the_steps_even_of_one_epoch(asked):
+    assert [defaults.warmup(asked, epochs, 90) for epochs in (1, 600)] == [30, 100 * 90]
 
 
 @pytest.mark.parametrize(
@@ -149,6 +170,16 @@ def test_an_epoch_follows_from_the_generator_whichever_places_are_drawn():
     assert every[0] != every[1]
 
 
+def test_few_labels_are_not_spread_thin_beside_a_target_that_has_none():
+    open_ended = {"name": "new", "type": "boolean"}
+    settings = papers(predict=["topic", open_ended], rules=["new(X) <-> topic(X, x)."])
+    settings["data"]["nodes"]["paper"]["path"].loc[20:, "topic"] = None
+    work = job(settings | {"train": {"fanout": 2, "batch_size": 10}})
+    stream = fitting_for(work, predictor(work)).batches
+    batch = next(stream.epoch(np.random.default_rng(0), range(1)))
+    assert (len(stream), len(batch["labels"]["paper.topic"][0])) == (9, 10)
+
+
 def test_groups_of_uneven_size_share_one_trace_and_keep_their_loss():
     rule = "r: topic(X, x) -> exists Y: cites(X, Y) & topic(Y, y)."
     work = job(papers(rules=[rule], train={"fanout": 3, "batch_size": 100, "epochs": 9}))
@@ -161,6 +192,15 @@ def test_groups_of_uneven_size_share_one_trace_and_keep_their_loss():
     for batch in batches:
         assert np.isclose(step(batch)["rules/r"], fitting._terms(batch)["rules/r"])
     assert len(calls) == 1
+
+
+def test_a_group_that_no_step_can_hold_is_refused_and_not_copied_for_each():
+    rule, limits = "r: exists X: topic(X, x).", {"batch_nodes": 5000, "groundings": 20_000}
+    work = job(papers(6600, rules=[rule], train={"batch_size": 64}, limits=limits))
+    rules = LogicRegularizer(rule, work.program.schema, limits=limits)
+    assert len(rules.portions(work.graph, {"r": 1}, None, 64, 99, np.random.default_rng(0))) == 3
+    with pytest.raises(rw.UserError, match=r"read 6,728 rows.*batch_nodes` is 5,000"):
+        fitting_for(work, predictor(work)).use(rules, {"r": 1.0})
 
 
 def test_a_mean_over_two_edge_sets_is_drawn_in_their_true_shares():
@@ -179,7 +219,6 @@ def test_a_mean_over_two_edge_sets_is_drawn_in_their_true_shares():
 def test_a_tiled_block_gives_the_product_and_gradients_of_a_plain_one(asked, monkeypatch, links):
     monkeypatch.setattr(tiles, "FEWEST", 1)
     monkeypatch.setattr(tuned, "suits", lambda *_: True)
-    monkeypatch.setattr(fusion, "EAGER_SIZES", 0)
     blocks = Blocks(asked.graph)
     sample = blocks.sampler.sample(range(9), [6], 0)
 

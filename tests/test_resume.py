@@ -115,6 +115,12 @@ def test_restarts_begin_from_the_same_new_weights(resumes, monkeypatch):
     resumes({**settings, "predict": [{"name": "z", "type": "boolean"}]}, after=3, total=6)
 
 
+def test_a_sampled_graph_draws_the_same_neighbours_and_groundings(resumes, communities):
+    train = {"epochs": 2, "fanout": 2, "batch_size": 3}
+    settings = {"data": communities(size=30, val=9), "predict": "topic", "rules": [HOMOPHILY]}
+    resumes({**settings, "model": {"name": "gcn", "layers": 1}, "train": train}, after=5, total=8)
+
+
 def test_a_machine_keeps_its_persistent_chains(resumes):
     settings = {"data": {"nodes": {"row": table()}}, "predict": "y", "train": {"epochs": 4}}
     resumes({**settings, "model": {"name": "rbm", "objective": "persistent"}}, after=2, total=4)

@@ -96,7 +96,7 @@ class LogicRegularizer(Regularizer):
     ) -> list[Portion]:
         """Rules favour some rows, such as hubs, so the guard gets uniform ones. They come first."""
         hands = deal(self.program, self.circuits, graph, self.limits, size, most, rng)
-        held, found = self._held(graph, baseline), []
+        held, found, room = self._held(graph, baseline), [], self.limits.groundings
         uniform = super().portions(
             graph, weights, baseline, max(size // 2, _FEWEST_TYPICAL), most, rng
         )
@@ -111,6 +111,8 @@ class LogicRegularizer(Regularizer):
             sizes = {name: len(own) for name, own in rows.items()}
             arrays = self._completed(marks | dict(arrays), groundings, weights, held, sizes)
             found.append(Portion(rows, arrays))
+            if (room := room - sum(sizes.values())) <= 0:  # A large group may be in every one.
+                break
         aligned = align([each.arrays for each in found])
         return [Portion(each.rows, arrays) for each, arrays in zip(found, aligned, strict=True)]
 

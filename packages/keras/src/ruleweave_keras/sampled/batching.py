@@ -76,9 +76,10 @@ class Batcher:
 
     def predictor(self, rows: Rows, size: int) -> Callable[[], Predictions]:
         """Return a way to predict some rows, always from one sample. The others are left at 0."""
-        steps = -(-max(map(len, rows.values())) // max(size, SAMPLED_ROWS))
+        most = max(map(len, rows.values()))
+        steps = -(-most // max(size, SAMPLED_ROWS))
         mixed = {key: np.random.default_rng(0).permutation(own) for key, own in rows.items()}
-        share, model = shares(mixed, steps), self.model
+        share, model = shares(mixed, most, steps), self.model
 
         def inputs(place: int, room: Room) -> dict[str, Any]:
             return self.inputs(share(place), np.random.default_rng(place), room)
@@ -97,9 +98,9 @@ class Batcher:
         return predict
 
 
-def shares(rows: Rows, steps: int) -> Callable[[int], Rows]:
-    """Deal each target's rows over some steps, evenly. Those that run out start again."""
-    size = -(-max(map(len, rows.values())) // steps)
+def shares(rows: Rows, most: int, steps: int) -> Callable[[int], Rows]:
+    """Deal `most` rows of each target over some steps, evenly. Those that run out start again."""
+    size = -(-most // steps)
 
     def share(place: int) -> Rows:
         counts = {key: min(size, len(own)) for key, own in rows.items()}

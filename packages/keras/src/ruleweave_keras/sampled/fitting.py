@@ -9,6 +9,7 @@ import keras
 import numpy as np
 from keras import ops
 
+from ruleweave import UserError
 from ruleweave.experiment.metrics import Validator
 from ruleweave.experiment.task import Job, Score
 from ruleweave.graph.predictions import Predictions
@@ -25,6 +26,7 @@ from ruleweave_keras.tensors import Tensor
 
 _FEWEST_SCORED = 4096
 _MOST_SHAPES = 2
+_MOST_UNEVEN = 100
 
 
 def fitting_for(job: Job, model: Predictor) -> Fitting:
@@ -40,9 +42,9 @@ class SampledFitting(Fitting):
         self._batcher = Batcher(self.model, graph, *plan(job, self.model, example))
         self._columns = {target.key: graph.column(target.set, target.name) for target in targets}
         self._labelled = {key: np.flatnonzero(~own.blank) for key, own in self._columns.items()}
-        lessons = max(len(rows) or len(self._columns[key]) for key, rows in self._labelled.items())
-        self._size = defaults.sampled_rows(job) or lessons
-        self._steps = -(-lessons // self._size)
+        self._lessons = max(len(own) or len(self._columns[k]) for k, own in self._labelled.items())
+        self._size = defaults.sampled_rows(job) or self._lessons
+        self._steps = -(-self._lessons // self._size)
         self.options = defaults.sampled_training(job, self._steps)
         nothing = {target.set: np.zeros(0, np.int64) for target in targets}
         self.batches = self._epochs([Portion(nothing, {})])
@@ -54,13 +56,21 @@ class SampledFitting(Fitting):
             whole = self._batcher.predictor(rows, self._size)()
             baseline = {key: whole[key][own] for key, own in rows.items()}
         size, most = max(self._size // 2, 64), self._steps * self.trainer.epochs
-        self.batches = self._epochs(regularizer.portions(graph, weights, baseline, size, most, rng))
+        portions = regularizer.portions(graph, weights, baseline, size, most, rng)
+        reads = max(sum(map(len, each.rows.values())) for each in portions)
+        if reads > max(limit := self.job.limits.batch_nodes, _MOST_UNEVEN * size):
+            raise UserError(
+                f"a step would read {reads:,} rows for the rules, and `limits.batch_nodes` is "
+                f"{limit:,}. The group under `exists`, `atmost` or another inner quantifier is "
+                "never sampled. Narrow it, as to a row's neighbours, or raise the limit."
+            )
+        self.batches = self._epochs(portions)
 
     def _epochs(self, portions: Sequence[Portion]) -> Epochs:
         def epoch(seed: int) -> Callable[[int, Room], Any]:
             rng = np.random.default_rng(seed)
             mixed = {key: rng.permutation(own) for key, own in self._labelled.items()}
-            share = shares(mixed, self._steps)
+            share = shares(mixed, self._lessons, self._steps)
             turns = np.resize(rng.permutation(len(portions)), self._steps)
             return lambda n, room: self._sampled(share(n), portions[turns[n]], [seed, n], room)
 
