@@ -10,7 +10,7 @@ import socket
 import sys
 import time
 import traceback
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from importlib import import_module
 from itertools import count
@@ -225,10 +225,13 @@ def forked(work, cluster):
 
 for name in ("keras.channel", "keras.learner", "kg.link.task", "rbm.learning.learner"):
     import_module(f"ruleweave_{name}")
-for work, size, started in ((pair, 2, 2), (trio, 3, 3), (wayward, 2, 2), (deserted, 2, 1)):
-    with reserved_addresses(size) as addresses:
-        pids = [forked(work, Cluster(addresses, index)) for index in range(started)]
-        for pid in pids:
-            if pid in pids[2:]:  # It has stopped itself.
-                os.kill(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)
+# All at once, since the last three clusters mostly wait.
+with ExitStack() as stack:
+    pids = {}
+    for work, size, started in ((pair, 2, 2), (trio, 3, 3), (wayward, 2, 2), (deserted, 2, 1)):
+        addresses = stack.enter_context(reserved_addresses(size))
+        pids |= {(work, n): forked(work, Cluster(addresses, n)) for n in range(started)}
+    for worker, pid in pids.items():
+        if worker == (trio, 2):  # It has stopped itself.
+            os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)

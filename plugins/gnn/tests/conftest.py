@@ -7,6 +7,7 @@ import pytest
 import ruleweave as rw
 import ruleweave_gnn as gnn
 from ruleweave_keras import graph_tensors
+from ruleweave_testing.backend import differentiate
 
 MAKERS = {
     "gcn": gnn.GCN,
@@ -51,6 +52,13 @@ def tensors():
         return graph_tensors(rw.Graph({"n": rw.NodeSet(range(size))}, {"e": links}))
 
     return tensors
+
+
+@pytest.fixture(scope="session")
+def gradients_of():
+    """JAX compiles a whole step sooner than it does each of the operations."""
+    whole = keras.config.backend() == "jax"
+    return lambda layer, states, graph: differentiate(layer, states, graph, layer, xla=whole)
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,7 @@
-"""Faults that were reported in other graph libraries, and must not be ours."""
+"""Faults that were reported in other graph libraries, and must not be ours.
+
+Tests share their sizes where they can, since JAX compiles each operation for each shape.
+"""
 
 import keras
 import numpy as np
@@ -7,7 +10,7 @@ import pytest
 import ruleweave as rw
 from ruleweave_gnn import APPNP, GAT, GCN, SAGE, GATv2, Transformer
 from ruleweave_keras import graph_tensors
-from ruleweave_testing.backend import as_array, differentiate, mixed_float16
+from ruleweave_testing.backend import as_array, mixed_float16
 
 PATH = [(0, 1), (1, 2)]
 
@@ -23,15 +26,15 @@ def averaging(layer, states, graph):
 @pytest.mark.parametrize("pairs", [[(0, 1)], [(0, 1), (2, 1)]])
 def test_messages_go_from_sender_to_receiver_alone(make, tensors, features, pairs):
     # https://github.com/pyg-team/pytorch_geometric/issues/7960
-    layer, graph, states = make(32), tensors(3, pairs), features(3)
+    layer, graph, states = make(32), tensors(4, pairs), features(4)
     before = as_array(layer(states, graph))
 
     def hears(node):
-        moved = states + (np.arange(3) == node)[:, None].astype(np.float32)
+        moved = states + (np.arange(4) == node)[:, None].astype(np.float32)
         return np.abs(as_array(layer(moved, graph)) - before).max(axis=1) > 1e-4
 
-    assert hears(0).tolist() == [True, True, False]
-    assert hears(1).tolist() == [False, True, False]
+    assert hears(0).tolist() == [True, True, False, False]
+    assert hears(1).tolist() == [False, True, False, False]
 
 
 def test_direction_is_pinned_by_golden_values(tensors):
@@ -40,11 +43,11 @@ def test_direction_is_pinned_by_golden_values(tensors):
     assert averaging(SAGE(1), states, tensors(3, PATH)).tolist() == [0, 1, 10]
 
 
-def test_one_node_with_no_edges_has_finite_gradients(make, tensors):
+def test_one_node_with_no_edges_has_finite_gradients(make, tensors, gradients_of):
     # https://github.com/pyg-team/pytorch_geometric/issues/1129
     layer, graph, states = make(4), tensors(1, []), np.zeros((1, 3), np.float32)
-    layer(states, graph)
-    output, gradients = differentiate(layer, states, graph, layer)
+    layer.build(*keras.tree.map_structure(np.shape, [states, graph]))
+    output, gradients = gradients_of(layer, states, graph)
     assert output.tolist() == [[0, 0, 0, 0]]
     assert all(np.isfinite(gradient).all() for gradient in gradients.values())
 
@@ -58,8 +61,8 @@ def test_an_edgeless_graph_keeps_each_nodes_own_term(make, tensors, features):
 
 
 def test_a_table_with_no_edge_sets_is_an_edgeless_graph(make, features):
-    layer, graph = make(32), graph_tensors(rw.Graph({"n": rw.NodeSet(range(2))}, {}))
-    assert as_array(layer(features(2), graph)).any(axis=1).tolist() == [True] * 2
+    layer, graph = make(32), graph_tensors(rw.Graph({"n": rw.NodeSet(range(4))}, {}))
+    assert as_array(layer(features(4), graph)).any(axis=1).tolist() == [True] * 4
 
 
 @pytest.mark.parametrize("kind", [GCN, GAT, GATv2, APPNP])
@@ -88,8 +91,8 @@ def test_loops_do_not_depend_on_normalisation(tensors):
 
 def test_a_layer_keeps_nothing_of_its_last_graph(make, tensors, features):
     # https://github.com/pyg-team/pytorch_geometric/issues/7173
-    used, fresh, states, second = make(4), make(4), features(3), tensors(3, [(2, 0), (1, 0)])
-    used(states, tensors(3, PATH))
+    used, fresh, states, second = make(32), make(32), features(4), tensors(4, [(2, 0), (1, 0)])
+    used(states, tensors(4, PATH))
     fresh(states, second)
     fresh.set_weights(used.get_weights())
     np.testing.assert_array_equal(as_array(used(states, second)), as_array(fresh(states, second)))

@@ -4,13 +4,13 @@ import json
 from operator import attrgetter
 from pathlib import Path
 
+import keras
 import numpy as np
 import pytest
 
 import ruleweave as rw
 import ruleweave_gnn
 from ruleweave_keras import graph_tensors
-from ruleweave_testing.backend import differentiate
 
 with np.load(Path(__file__).with_name("pyg_values.npz")) as file:
     RECORDED = dict(file)
@@ -40,19 +40,20 @@ def graph_of(kind, size):
 
 
 @pytest.mark.parametrize(("number", "name", "kind", "arguments"), CASES)
-def test_outputs_and_gradients_agree_with_pyg(number, name, kind, arguments):
+def test_outputs_and_gradients_agree_with_pyg(number, name, kind, arguments, gradients_of):
     own = {
         key.split("/")[1]: each for key, each in RECORDED.items() if key.startswith(f"{number}/")
     }
     wanted, (states, slope) = own.pop("output"), own.pop("states")
     layer = getattr(ruleweave_gnn, LAYERS[name])(**arguments)
-    layer(states, graph := graph_of(kind, len(states)))
+    graph = graph_of(kind, len(states))
+    layer.build(*keras.tree.map_structure(np.shape, [states, graph]))
     slopes = {}
     for path, (value, gradient) in own.items():
         (weight := attrgetter(path)(layer)).assign(value)
         slopes[id(weight)] = gradient
 
-    output, gradients = differentiate(layer, states, graph, layer)
+    output, gradients = gradients_of(layer, states, graph)
 
     np.testing.assert_allclose(output, wanted, rtol=1e-5, atol=1e-5)
     expected = [slope, *(slopes[id(weight)] for weight in layer.trainable_variables)]

@@ -8,21 +8,26 @@ from ruleweave import Column, EdgeSet, Graph, Limits, NodeSet, Schema
 from ruleweave_gnn.appnp import appnp
 from ruleweave_keras import Network, Predictor
 from ruleweave_keras.sampled import layerwise
+from ruleweave_keras.sampled.blocks import Stage
 from ruleweave_keras.sampled.probing import stages_of
 
-# For each network, the hops of its stages, and whether drawn edges are scaled up.
+# For each network, the hops and width of each stage, and whether drawn edges are scaled up.
 NETWORKS = {
-    "gcn": (lambda: Network.of(gnn.GCN, 3, hidden=4), [1, 1], True),
-    "gat": (lambda: Network.of(gnn.GAT, 3, layers=1, heads=3), [1], False),
-    "gatv2": (lambda: Network.of(gnn.GATv2, 3, layers=1), [1], False),
-    "transformer": (lambda: Network.of(gnn.Transformer, 3, layers=1), [1], False),
-    "sage": (lambda: Network.of(gnn.SAGE, 3, layers=1), [1], False),
-    "sage_max": (lambda: Network.of(gnn.SAGE, 3, layers=1, aggregation="max"), [1], False),
-    "gin": (lambda: Network.of(gnn.GIN, 3, hidden=8, layers=1, head=True), [1, 0], True),
-    "rgcn": (lambda: Network.of(gnn.RGCN, 3, layers=1), [1], False),
-    "ggnn": (lambda: Network.of(gnn.GGNN, 3, layers=1), [0, 1, 1], True),
-    "mpnn": (lambda: Network.of(gnn.MPNN, 3, layers=1, steps=1, update="lstm"), [0, 1], False),
-    "appnp": (lambda: appnp(3, layers=1, steps=2), [0, 1, 1], True),
+    "gcn": (lambda: Network.of(gnn.GCN, 3, hidden=4), [(1, 4), (1, 3)], True),
+    "gat": (lambda: Network.of(gnn.GAT, 3, layers=1, heads=3), [(1, 3)], False),
+    "gatv2": (lambda: Network.of(gnn.GATv2, 3, layers=1), [(1, 3)], False),
+    "transformer": (lambda: Network.of(gnn.Transformer, 3, layers=1), [(1, 3)], False),
+    "sage": (lambda: Network.of(gnn.SAGE, 3, layers=1), [(1, 3)], False),
+    "sage_max": (lambda: Network.of(gnn.SAGE, 3, layers=1, aggregation="max"), [(1, 3)], False),
+    "gin": (lambda: Network.of(gnn.GIN, 3, hidden=8, layers=1, head=True), [(1, 8), (0, 3)], True),
+    "rgcn": (lambda: Network.of(gnn.RGCN, 3, layers=1), [(1, 3)], False),
+    "ggnn": (lambda: Network.of(gnn.GGNN, 3, layers=1), [(0, 3), (1, 3), (1, 3)], True),
+    "mpnn": (
+        lambda: Network.of(gnn.MPNN, 3, layers=1, steps=1, update="lstm"),
+        [(0, 6), (1, 3)],
+        False,
+    ),
+    "appnp": (lambda: appnp(3, layers=1, steps=2), [(0, 6), (1, 6), (1, 3)], True),
 }
 
 
@@ -57,14 +62,26 @@ def built(network, graph):
     return model
 
 
+# On JAX, which compiles for every shape, the last test of this file probes one network.
+@pytest.mark.tensorflow
 @pytest.mark.parametrize("name", NETWORKS)
-def test_a_layer_computes_the_receivers_alone_and_gives_the_whole_graphs_output(name, monkeypatch):
-    make, hops, scaled = NETWORKS[name]
+def test_probing_finds_how_to_sample_each_layer(name):
+    make, wanted, scaled = NETWORKS[name]
     model = built(make(), graph := two_sets(thin=[*NETWORKS].index(name) % 2))
     stages = stages_of(model.network, model.example(graph))
-    assert [stage.hops for stage in stages] == hops
+    assert [(stage.hops, stage.width) for stage in stages] == wanted
     assert {(s.trims, s.scaled, s.biased) for s in stages if s.hops} == {(True, scaled, False)}
     assert any(stage.relational for stage in stages) == (name in ("rgcn", "ggnn"))
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_layer_computes_the_receivers_alone_and_gives_the_whole_graphs_output(name, monkeypatch):
+    make, shapes, scaled = NETWORKS[name]
+    model = built(make(), graph := two_sets(thin=[*NETWORKS].index(name) % 2))
+    stages = [
+        Stage(call, hops, bool(hops), scaled, width=width)
+        for call, (hops, width) in zip(model.network.rounds(), shapes, strict=True)
+    ]
     monkeypatch.setattr(layerwise, "RUN", 32)
     monkeypatch.setattr(layerwise, "stages_of", lambda *_: stages)
     found, wanted = layerwise.Layerwise(model)(graph), model.predict_graph(graph)
