@@ -1,6 +1,7 @@
 """The commands, each in a process of its own."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -12,7 +13,9 @@ pytestmark = pytest.mark.slow
 
 def ruleweave(*words, cwd, python=()):
     command = [sys.executable, *python, "-m", "ruleweave", *words]
-    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    # Importing JAX, as Keras may have done here, sets a log level that a user's shell lacks.
+    shell = {name: value for name, value in os.environ.items() if name != "TF_CPP_MIN_LOG_LEVEL"}
+    return subprocess.run(command, cwd=cwd, env=shell, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")

@@ -46,7 +46,7 @@ def test_whole_graphs_train_in_batches_of_any_size_on_one_trace(monkeypatch, tmp
 
 @pytest.mark.parametrize("model", [{"name": "gcn"}, {"name": "gin", "readout": "attention"}])
 def test_padding_batches_to_one_size_changes_no_prediction(monkeypatch, model):
-    settings = {"data": molecules(150, 0), "predict": "toxic", "model": {**model, "dropout": 0}}
+    settings = {"data": molecules(250, 0), "predict": "toxic", "model": {**model, "dropout": 0}}
     found, padded = [], []
 
     def spy(batches):
