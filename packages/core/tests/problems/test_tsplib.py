@@ -109,7 +109,7 @@ def test_a_file_may_be_gzipped_and_have_any_name(tmp_path):
     [
         ("TSP", "ATSP", ":2: the TYPE 'ATSP' is not supported"),
         ("EUC_2D", "XRAY1", ":4: the EDGE_WEIGHT_TYPE 'XRAY1' is not supported"),
-        ("EOF", "FIXED_EDGES_SECTION\n7 3\n-1", ":9: FIXED_EDGES_SECTION is not supported"),
+        ("EOF", "DEPOT_SECTION\n7\n-1", ":9: DEPOT_SECTION is not supported"),
         ("EOF", "EDGE_WEIGHT_SECTION\n1 2 3", ":9: distances are listed, but line 4 says EUC_2D"),
         ("DIMENSION", "DIMENSON", ":3: no keyword 'DIMENSON'. Did you mean 'DIMENSION'?"),
         ("DIMENSION: 3\n", "", ": there is no DIMENSION"),

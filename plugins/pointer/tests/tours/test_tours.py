@@ -219,3 +219,12 @@ def test_the_command_solves_a_small_file_without_the_slow_imports(tmp_path):
     assert sorted(result["solution"]) == [*range(10, 40)]
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert imported & {"tensorflow", "keras", "numba", "pandas", "fast_tsp"} == {"fast_tsp"}
+
+
+def test_a_proved_tour_with_fixed_edges_is_the_shortest_that_has_them():
+    places, fixed = points(9), [(0, 1), (1, 2), (3, 8)]
+    tours = np.array([(0, 1, 2, *rest) for rest in permutations(range(3, 9))])
+    tours = tours[abs((tours == 3).argmax(1) - (tours == 8).argmax(1)) == 1]
+    least = np.linalg.norm(places[tours] - places[np.roll(tours, 1, 1)], axis=2).sum(1).min()
+    result = rw.solve("tsp", TSP(places, fixed=fixed), time=AMPLE)
+    assert (result.status, result.objective) == ("optimal", pytest.approx(least))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral, Real
 from time import monotonic
 from typing import Any
@@ -12,9 +13,11 @@ from ruleweave.display import shown_as
 from ruleweave.errors import UserError, suggest
 from ruleweave.options import validated
 from ruleweave.plugins import Component, catalogue, installed
+from ruleweave.problems.fixed import with_fixed_edges
 from ruleweave.problems.kinds import kind_of
 from ruleweave.problems.reading import Member, read
 from ruleweave.problems.solver import Found, Problem, Search, Status, WrongAnswer
+from ruleweave.problems.tsp import TSP
 from ruleweave.problems.weights import same
 
 _FINAL = ("optimal", "infeasible")
@@ -120,7 +123,10 @@ def improvements(
     best: Result, solver: Component, search: Search, settings: Mapping[str, Any]
 ) -> Iterator[Result]:
     """Yield each result of a solver that betters all before it, until the search is over."""
-    for found in solver.load()(best.problem, search, **settings):
+    run = partial(solver.load(), **settings)
+    if isinstance(best.problem, TSP) and len(best.problem.fixed):
+        run = partial(with_fixed_edges, run)
+    for found in run(best.problem, search):
         try:
             result = _verified(found, best, search)
         except WrongAnswer as error:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import index
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ruleweave.errors import UserError, suggest
+from ruleweave.errors import UserError, counted, suggest
 from ruleweave.problems.distances import METRICS, Floats, geo_radians
 from ruleweave.problems.planes import embedded, projected
 from ruleweave.problems.solver import Problem, WrongAnswer
@@ -31,6 +32,7 @@ class TSP(Problem):
         ids: The user's names for the cities. By default they count from 0, unless `weights` is a
             DataFrame, whose index they then are.
         naming: A few words on where the ids came from.
+        fixed: [edges, 2] positions of cities that every tour must visit one after the other.
     """
 
     kind: ClassVar[str] = "tsp"
@@ -41,6 +43,7 @@ class TSP(Problem):
     ids: Sequence[int | str] = ()
     name: str = ""
     naming: str = ""
+    fixed: Any = ()
 
     def __post_init__(self) -> None:
         fields = vars(self)
@@ -57,6 +60,8 @@ class TSP(Problem):
         placed = self if self.coordinates is None else self.coordinates
         if not len(self) == len(placed) == len(self.ids) == len(set(self.ids)):
             raise UserError(f"each of the {len(self):,} cities needs its own id, and one place.")
+        fields.update(fixed=_edges(self.fixed, len(self)))
+        self.fixed_paths()
 
     def __len__(self) -> int:
         return len(self.coordinates if self.weights is None else self.weights)
@@ -66,7 +71,8 @@ class TSP(Problem):
         if metric == "euclidean" and self.coordinates.shape[1] == 3:
             metric += " in 3D"
         count = "1 city" if len(self) == 1 else f"{len(self):,} cities"
-        return ", ".join(filter(None, (self.name, count, metric, self.naming)))
+        fixed = counted(len(self.fixed), "fixed edge") if len(self.fixed) else ""
+        return ", ".join(filter(None, (self.name, count, metric, fixed, self.naming)))
 
     def distances(self, a: ArrayLike, b: ArrayLike) -> Floats:
         """Return the distances between cities, by positions that broadcast against each other."""
@@ -97,17 +103,59 @@ class TSP(Problem):
             return np.asarray(self.coordinates)
         return embedded(self.distances, len(self))
 
-    def verify(self, answer: ArrayLike) -> float:
-        """Return a tour's length, or raise `WrongAnswer` unless it visits every city once."""
+    def fixed_paths(self) -> list[list[int]]:
+        """Join the fixed edges into paths, or refuse them if no tour could have them all."""
+        links: dict[int, list[int]] = {}
+        for a, b in np.vstack([self.fixed, self.fixed[:, ::-1]]).tolist():
+            links.setdefault(a, []).append(b)
+            if len(links[a]) > 2:
+                raise UserError(f"the city {self.ids[a]} has over two fixed edges. Delete one.")
+        paths = []
+        for start in sorted(links, key=lambda city: len(links[city])):
+            path, closed, ahead = [], len(links.get(start, ())) == 2, [start]
+            while ahead := [city for city in ahead if city in links]:
+                path.append(ahead[0])
+                ahead = links.pop(ahead[0])
+            if closed and len(path) < len(self):
+                raise UserError(
+                    f"the fixed edges from the city {self.ids[start]} lead back to it, and leave "
+                    "out other cities. Delete one."
+                )
+            paths.append(path)
+        return [*filter(None, paths)]
+
+    def is_tour(self, answer: ArrayLike) -> bool:
+        """Tell whether an answer visits every city once."""
         tour: NDArray[Any] = np.atleast_1d(answer)
-        if tour.dtype.kind not in "iu" or not np.array_equal(np.sort(tour), np.arange(len(self))):
+        return tour.dtype.kind in "iu" and np.array_equal(np.sort(tour), np.arange(len(self)))
+
+    def lacking(self, tour: ArrayLike) -> NDArray[np.int64]:
+        """Return the fixed edges that a tour does not use."""
+        a, b = np.argsort(tour)[self.fixed.T]
+        return np.asarray(self.fixed[~np.isin(abs(a - b), (1, len(self) - 1))])
+
+    def verify(self, answer: ArrayLike) -> float:
+        """Return a tour's length, or raise `WrongAnswer` if it is none or lacks a fixed edge."""
+        if not self.is_tour(tour := np.atleast_1d(answer)):
             raise WrongAnswer("the tour does not visit every city once, by its position from 0.")
+        for a, b in self.lacking(tour) if len(self.fixed) else ():
+            raise WrongAnswer(f"the tour lacks the fixed edge from {self.ids[a]} to {self.ids[b]}.")
         return math.fsum(self.distances(tour, np.roll(tour, -1)).tolist())
 
     def solution(self, answer: ArrayLike) -> list[int | str]:
         """Name the cities, from the first, in the direction of its earlier neighbour."""
         first, *rest = np.roll(answer, -np.argmin(answer)).tolist()
         return [self.ids[city] for city in (first, *min(rest, rest[::-1]))]
+
+
+def _edges(values: Any, cities: int) -> NDArray[np.int64]:
+    try:
+        pairs = np.array([(index(a), index(b)) for a, b in values], np.int64).reshape(-1, 2)
+    except (TypeError, ValueError, OverflowError):
+        pairs = np.zeros((1, 2), np.int64)
+    if ((pairs < 0) | (pairs >= cities) | (pairs == pairs[:, ::-1])).any():
+        raise UserError(f"each fixed edge must be two different positions from 0 to {cities - 1}.")
+    return np.unique(np.sort(pairs), axis=0)
 
 
 def _numbers(values: Any, what: str) -> Floats:

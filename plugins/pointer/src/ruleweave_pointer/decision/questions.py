@@ -78,4 +78,6 @@ def _matrix(instance: TSP | ArrayLike, most: int) -> Floats:
     problem = instance if isinstance(instance, TSP) else TSP(instance)
     if len(problem) > most:
         raise UserError(f"{len(problem):,} cities are more than the oracle's `most`, {most:,}.")
+    if len(problem.fixed):
+        raise UserError("the oracle takes no fixed edges. Leave them out, or call `solve`.")
     return distance_table(problem)

@@ -1,15 +1,18 @@
 """Symmetric instances in the format of TSPLIB (Reinelt, 1995)."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ruleweave.errors import UserError, listing, suggest
 from ruleweave.io.problems.sections import Part, dimension, read_parts
+from ruleweave.names import number_text
 from ruleweave.problems.distances import METRICS, Floats
 from ruleweave.problems.tsp import TSP
 
 _KEYWORDS = (
     *("EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT", "NODE_COORD_TYPE", "DISPLAY_DATA_TYPE"),
-    *("NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION"),
+    *("NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION", "FIXED_EDGES_SECTION"),
 )
 _TYPES = ("EXPLICIT", *filter(str.isupper, METRICS))
 _LAYOUTS = (
@@ -21,7 +24,26 @@ _LAYOUTS = (
 def read_tsplib(lines: list[str], origin: str) -> TSP:
     """Read an instance. DIMENSION is only compared with the body, and never sizes anything."""
     parts = read_parts(lines, origin, "TSP", _KEYWORDS)
+    problem, fixed = _cities(parts, origin), parts.get("FIXED_EDGES_SECTION")
+    return _with_edges(problem, fixed) if fixed else problem
 
+
+def _with_edges(problem: TSP, section: Part) -> TSP:
+    positions = {str(city): position for position, city in enumerate(problem.ids)}
+    ends = [*map(number_text, section.numbers())]
+    if len(ends) % 2 == 0 or ends.pop() != "-1":
+        section.refuse("the section needs pairs of cities, and then -1. Mend it.")
+    for at, city in enumerate(ends):
+        if city not in positions or city == ends[at ^ 1]:
+            fault = "is joined to itself" if city in positions else "is no city of the problem"
+            section.refuse(f"{city} {fault}. Mend the edge.", section.line_of(at))
+    try:
+        return replace(problem, fixed=np.reshape([positions[city] for city in ends], (-1, 2)))
+    except UserError as error:
+        section.refuse(str(error))
+
+
+def _cities(parts: dict[str, Part], origin: str) -> TSP:
     def need(keyword: str) -> Part:
         if keyword not in parts:
             raise UserError(f"{origin}: there is no {keyword}. Add it, or fetch the file again.")
