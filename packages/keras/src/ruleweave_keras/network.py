@@ -88,7 +88,7 @@ class Network(keras.layers.Layer):
 
         found = []
         for number, layer in enumerate(self.stack):
-            own = getattr(layer, "rounds", list)()
+            own = layer.rounds() if hasattr(layer, "rounds") else ()
             first, *others = map(part, own) if own else [whole(layer)]
             found += [entered(number, first), *others]
         return found

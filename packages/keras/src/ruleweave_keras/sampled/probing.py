@@ -6,6 +6,7 @@ what it gives from the whole graph.
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from math import sqrt
 from typing import Any
 
 import keras
@@ -160,7 +161,7 @@ def _generic_weights(network: keras.layers.Layer) -> keras.StatelessScope:
     def drawn(shape: tuple[int, ...]) -> NDArray[Any]:
         if len(shape) < 2:
             return rng.uniform(0.1, 0.3, shape)
-        return rng.standard_normal(shape, np.float32) / max(*shape, 1) ** 0.5
+        return rng.standard_normal(shape, np.float32) / sqrt(max(*shape, 1))
 
     return keras.StatelessScope([(w, drawn(tuple(w.shape))) for w in network.trainable_weights])
 
