@@ -35,7 +35,7 @@ Method = Callable[[TSP, float], float]
 
 SIZES = {"small": (1, 150), "medium": (151, 1000), "large": (1001, 2400)}
 FIXED_EDGES = "linhp318"
-"""Refused: its listed length is that of a path."""
+"""Left out: its listed length is that of a path."""
 FOREVER = Search(math.inf)
 
 

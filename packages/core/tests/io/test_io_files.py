@@ -87,6 +87,40 @@ def test_columns_name_a_file_that_has_no_header(nodes, content):
         nodes(content, columns=[*"abcd"])
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "0,0,7\n1,2,3\n",
+        "6,148,33.6\n1,85,26.6\n",
+        "1.5e+00,2.5e-01,3.0e+00\n1e+00,2e+00,3e+00\n",
+        "5.1,3.5,setosa\n4.9,3.0,setosa\n7.0,3.2,versicolor\n",
+        "low,big,bad\nlow,small,good\nhigh,big,bad\n",
+    ],
+)
+def test_a_first_row_of_data_is_not_taken_for_names(nodes, content):
+    with pytest.raises(UserError, match=r"nodes.csv:1: .* data, not names. .*`columns:`"):
+        nodes(content)
+    assert len(nodes(content, columns=[*"abc"])) == content.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("2021,2020,2019", "1,2,3"),
+        ("0,1,2", "0,1,1\n1,0,2"),
+        ("400,410.5,420,430,440,450,460,475", "1,2,3,4,5,6,7,8"),
+        ("sample,7157,672", "a,2,3"),
+        ("Red,Green,Blue", "Red,,Blue\n,Green,Blue"),
+    ],
+)
+def test_names_may_be_numbers_or_come_again_as_ticks(nodes, header, rows):
+    assert [*nodes(f"{header}\n{rows}\n").columns] == header.split(",")
+
+
+def test_columns_vouch_for_a_header_of_any_numbers(nodes):
+    assert len(nodes("7157,672\n1,2\n", columns=["7157", "672"])) == 1
+
+
 def test_an_index_is_a_column_only_when_it_is_a_key(read, nodes):
     frame = FRAME.set_index("id")
     assert_pets(read(nodes={"n": {"path": frame, "id": "id"}}).nodes["n"])
@@ -116,7 +150,6 @@ def test_data_that_looks_like_decoration_is_kept(nodes, content, expected):
         ("", "the table is empty"),
         ("id,x\n", "the table is empty"),
         ("id,x,x\n1,2,3\n", "nodes.csv:1: 2 columns are named 'x'"),
-        ("0,0,7\n1,2,3\n", "nodes.csv:1: .* numbers, not names. .*`columns:`"),
         ("id,,x\n1,2,3\n", "nodes.csv:1: column 2 has values but no name"),
         ("id,x\n1,2\n3\n", "nodes.csv:3: .* 2 columns, but '3' has 1"),
         ("id,x\n1,2,5\n", "nodes.csv:2: .* '1,2,5' has 3. Put quotes"),

@@ -175,6 +175,85 @@ def test_whole_ids_beside_fractional_weights_are_integers():
     assert str(read("maxcut", np.array([[5, 6, 0.5], [6, 7, 1.5]])).graph.ids) == "[5, 6, 7]"
 
 
+@pytest.mark.parametrize("two", ["2.0", "2E+00", "2.000000e+00", "２"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1 {}\n2 3\n", path(1, 2, 3)),
+        ("4 5\n1 {}\n2 3\n1 1\n2 2\n3 3\n", path(1, 2, 3, 4)),
+        ("source,target\n1,{}\n2,3\n", path(1, 2, 3)),
+        ("0 {} 0\n2 0 5\n0 5 0\n", path(0, 1, 2, weights=(2, 5))),
+        ("2 c\na {}\n", path(*"a2c")),
+    ],
+)
+def test_a_number_is_the_same_however_it_is_spelt(text, expected, two):
+    assert named_edges(read("maxcut", text.format(two))) == expected
+
+
+@pytest.mark.parametrize("two", ["2.0", "2E+00", "２"])
+def test_a_citys_number_is_the_same_however_it_is_spelt(two):
+    assert read("tsp", f"id,x,y\n1,0,0\n{two},1,1\n").ids == [1, 2]
+    with pytest.raises(rw.UserError, match=":3: the id '2' is already used"):
+        read("tsp", f"id,x,y\n2,0,0\n{two},1,1\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("source target weight\na b 0,5\nb c -1,5\n", path(*"abc", weights=(0.5, -1.5))),
+        ("a b 0,5\nb c 1\n", path(*"abc", weights=(0.5, 1))),
+        ("0 0,5 0\n0,5 0 2\n0 2 0\n", path(0, 1, 2, weights=(0.5, 2))),
+        ("source,target\na b 0,5\nb c 1,5\n", path("a b 0", "5", "b c 1")),
+    ],
+)
+def test_decimal_commas_may_stand_between_spaces(text, expected):
+    assert named_edges(read("maxcut", text)) == expected
+
+
+def test_a_comma_that_may_be_decimal_or_part_ids_is_refused():
+    with pytest.raises(rw.UserError, match=":1: 'a b 0,5' may have a decimal comma"):
+        read("maxcut", "a b 0,5\nb c 1,5\n")
+
+
+@pytest.mark.parametrize(("size", "top"), [(3, 1), (4, 1), (4, 9), (5, 9)])
+def test_a_matrix_that_has_lost_a_column_is_no_list_of_edges(size, top):
+    matrix = np.random.default_rng(0).integers(1, top + 1, (size, size)) * (1 - np.eye(size))
+    for lost in range(size):
+        frame = pd.DataFrame(matrix.astype(int), columns=[*"abcde"[:size]])
+        for header in (False, True):
+            text = frame.drop(columns=frame.columns[lost]).to_csv(index=False, header=header)
+            with pytest.raises(rw.UserError, match="matrix that has lost a column"):
+                read("mis", text)
+
+
+def test_four_weighted_edges_are_no_matrix():
+    assert len(read("maxcut", "0 1 2\n2 0 1\n3 0 1\n2 3 4\n").graph.edges) == 4
+    assert len(read("maxcut", "source target w\n0 1 2\n2 0 1\n3 1 0\n2 3 4\n").graph.edges) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("puzzle,level\n,easy\n{},hard", 2),
+        (",easy\n{},hard", 1),
+        ('by;puzzle\n"Lee; Ann";\n"Roe; Bob";{}', 2),
+        ("puzzle\tlevel\nNULL\teasy\n{}\thard", 2),
+        ("puzzle\nNaN\n{}", 2),
+        ("| puzzle | level |\n|---|---|\n| | easy |\n| {} | hard |", 3),
+        ("Puzzle 1,{0}\nPuzzle 2,\nPuzzle 3,{0}", 2),
+    ],
+)
+def test_a_row_without_its_puzzle_is_no_title(saved, text, line):
+    with pytest.raises(rw.UserError, match=f"f:{line}: the line has a blank"):
+        [*read_all("sudoku", saved(text.format(PUZZLE)))]
+
+
+def test_a_title_above_a_header_and_a_name_beside_a_small_puzzle_do_no_harm():
+    text = "My list,\nname,puzzle\nPuzzle 1,1...3.1..1.34..1\n,\nlast,..3.4......1.2..\n"
+    found = [str(puzzle) for _, puzzle in read_all("sudoku", text)]
+    assert found == ["4 by 4, 7 givens", "4 by 4, 4 givens"]
+
+
 def boxed(rows):
     lines = [" | ".join(" ".join(row[at : at + 3]) for at in (0, 3, 6)) for row in rows]
     return "\n------+-------+------\n".join("\n".join(lines[at : at + 3]) for at in (0, 3, 6))

@@ -74,6 +74,20 @@ def test_names_keep_their_quotes_brackets_and_case(read):
     assert read("in(cocos_(keeling), 'it''s, ok').") == [("cocos_(keeling)", "in", "it's, ok")]
 
 
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("head,relation,tail\na,r,x;y", ("a", "r", "x;y")),
+        ('"ann","x;y","x;y"', ("ann", "x;y", "x;y")),
+        ("a;b,r,c;d", ("a;b", "r", "c;d")),
+        ("Roe, J;knows;Doe, J", ("Roe, J", "knows", "Doe, J")),
+        ('"a,b" r "c,d"', ("a,b", "r", "c,d")),
+    ],
+)
+def test_a_name_may_hold_another_separator(read, text, last):
+    assert read(text) == [last]
+
+
 def test_one_name_in_two_encodings_is_one_entity():
     for head in ("Zo\u00eb", "Zoe\u0308"):
         assert read_facts([(head, "r", "Zoe\u0308")]).entities == ("Zo\u00eb",)
@@ -133,6 +147,7 @@ def test_a_first_fact_that_looks_like_a_header_is_not_dropped(read):
         (TSV + "\nNew York in USA\n", r":4: .* has 1 field\(s\), not 3"),
         ("a\tr\tb\tc\n" + TSV, r":1: .* has 4 field"),
         ("h,r,t\na,r,b\nb,r\n", r":3: .* has 2 field"),
+        ("a,x;y,x;y\n", ":1: .* may be split at ';' or at ','"),
         ("a,r,b\nb,,c\n", ":2: column 'relation' is blank"),
         ("h,r,t\na,r,b\nh,r,t\n", ":3: .* repeats the header"),
         (TSV + "#tag\tin\tx\n", ":3: .* may be a comment or a fact"),

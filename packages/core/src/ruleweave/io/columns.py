@@ -16,7 +16,7 @@ from ruleweave.io.dates import DATE, date_readings, days_since_1970
 from ruleweave.io.numbers import NEARLY_NUMBER, number_readings
 from ruleweave.io.options import CellOptions, Trained
 from ruleweave.io.text import Cells, Text, as_cells, as_text, distinct, filled, matches, without
-from ruleweave.names import find_name, label_key
+from ruleweave.names import composed, find_name, label_key
 
 # Spelt out in each case, because Na is sodium and Nan a name.
 BLANKS = ("N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "Null", "NULL")
@@ -203,7 +203,7 @@ def _classes(text: Text) -> Column:
         spelling, key=lambda key: (float(key) if _NUMBER.fullmatch(key) else np.inf, key)
     )
     position = {key: code for code, key in enumerate(order)}
-    labels = tuple(unicodedata.normalize("NFC", spelling[key]) for key in order)
+    labels = tuple(composed(spelling[key]) for key in order)
     return Column("class", np.array([*(position[key] for key in keys), np.nan])[codes], labels)
 
 

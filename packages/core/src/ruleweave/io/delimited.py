@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ruleweave.errors import UserError
 from ruleweave.io.formulas import unescape
-from ruleweave.io.layout import Layout, find_layout, given_layout
+from ruleweave.io.layout import Layout, find_layout, given_layout, lacks_header
 from ruleweave.io.numbers import number_readings
 from ruleweave.io.table import Table, by_name
 from ruleweave.io.text import PADDING, Text, as_text, filled
@@ -36,9 +36,9 @@ def read_delimited(
     allow_long_cells()
     lines = [*_lines(b"".join(islice(file, _DECODED_LINES)), "utf-8-sig")]
     layout = given_layout(lines, names, origin) if names else find_layout(lines, keys)
-    if layout.lacks_header:
+    if not names and lacks_header(lines, layout, keys):
         raise UserError(
-            f"{origin}:{layout.line}: the first row holds numbers, not names. Add a header, or "
+            f"{origin}:{layout.line}: the first row holds data, not names. Add a header, or "
             "name the columns under `columns:`."
         )
     return read_body(lines, origin, layout, file.read())

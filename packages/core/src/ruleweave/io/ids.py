@@ -1,10 +1,11 @@
 """From the user's ids to rows, allowing for what an export may change in an id."""
 
 import re
-import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -15,8 +16,10 @@ from ruleweave.errors import UserError, listing
 from ruleweave.graph.graph import NodeSet
 from ruleweave.io.table import Table
 from ruleweave.io.text import Text, as_text, distinct, matches
+from ruleweave.names import composed
 
 _FLOAT = re.compile(r"-?\d+\.0+|-?\d(\.\d+)?[eE]\+\d\d")
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
 def unique_ids(table: Table, column: str) -> NDArray[Any]:
@@ -28,6 +31,12 @@ def unique_ids(table: Table, column: str) -> NDArray[Any]:
             f"{table.where(codes[row])}. Give each node one row."
         )
     return np.array(ids, object)
+
+
+def as_integers(ids: Iterable[str]) -> list[int] | None:
+    """Return the ids as integers if all are whole numbers, which `007` is not."""
+    keys = [each if _WHOLE.fullmatch(each) else _key(each) for each in ids]
+    return [*map(int, keys)] if all(map(_WHOLE.fullmatch, keys)) else None
 
 
 def mentioned(ends: Table) -> tuple[NDArray[Any], NDArray[np.int64]]:
@@ -79,8 +88,10 @@ def end_rows(table: Table, column: str, name: str, nodes: NodeSet) -> NDArray[np
 
 def _key(text: str) -> str:
     """Undo an export: 3 becomes 3.0 or 3e+00, an accent comes apart, a space stops breaking."""
+    if text.isdecimal() and not text.isascii():  # Full-width digits, from an East Asian keyboard.
+        return normalize("NFKC", text)
     if _FLOAT.fullmatch(text):
         whole, _, fraction = (f"{Decimal(text):f}" if "+" in text else text).partition(".")
         if not fraction.strip("0"):
             return whole
-    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
+    return composed(text).replace("\u00a0", " ")

@@ -17,7 +17,10 @@ _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 100
 _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
 _COMMENT = re.compile(r"#\s*\S")
-_NUMBER = re.compile(r"-?[\d.,]*\d")
+_NUMBER = re.compile(r"-?[\d.,]*\d([eE][-+]\d+)?")
+_YEAR = re.compile(r"(1[789]|2[01])\d\d")
+_SERIES = 8
+"""So many numbers are not in order by chance."""
 _DECIMAL_COMMA = re.compile(r"-?[\d.]+,(\d\d?|\d{4,})")
 
 
@@ -35,12 +38,6 @@ class Layout:
     names: list[str]
     line: int
     commas: bool
-
-    @property
-    def lacks_header(self) -> bool:
-        """Whether the names are mostly numbers that repeat, as years or 0, 1, 2 would not."""
-        numbers = [name for name in self.names if _NUMBER.fullmatch(name)]
-        return 2 * len(numbers) > len(self.names) and len(set(numbers)) < len(numbers)
 
 
 def find_layout(lines: list[str], keys: Collection[str]) -> Layout:
@@ -66,6 +63,37 @@ def given_layout(lines: list[str], names: Sequence[str], origin: str) -> Layout:
         f"{origin}: `columns:` has {len(names)} names, but the first row has another number of "
         "cells. Name each column, or start the file with a header."
     )
+
+
+def lacks_header(lines: list[str], layout: Layout, keys: Collection[str]) -> bool:
+    """Tell whether the row that was taken for the header is data."""
+    numbers = [name for name in layout.names if _NUMBER.fullmatch(name)]
+    words = {at: w for at, w in enumerate(layout.names) if w and not _NUMBER.fullmatch(w)}
+    if len(numbers) > len(words) and len({*numbers}) < len(numbers):
+        return True
+    if keys and {*map(name_key, keys)} <= {*map(name_key, layout.names)}:
+        return False
+    if numbers and not words:
+        return not _could_be_names(numbers)
+    if not numbers and len(words) < 3:
+        return False
+    sample = lines[layout.line : layout.line + _SAMPLE_LINES]
+    rows = [r for r in _records(sample, layout.separator).values() if _named(r) != layout.names]
+    # A class comes again in its column, among others. A ticked box of a survey comes alone.
+    below = {at: {row[at] for row in rows if at < len(row)} - {""} for at in words}
+    classes = sum({word} < below[at] for at, word in words.items())
+    return 2 * classes + bool(numbers) > len(words)
+
+
+def _could_be_names(numbers: list[str]) -> bool:
+    """Know years, a count from 0 or 1, and a long series in order, such as of wavelengths."""
+    counts = [[str(start + at) for at in range(len(numbers))] for start in (0, 1)]
+    if numbers in counts or all(map(_YEAR.fullmatch, numbers)):
+        return True
+    with suppress(ValueError):
+        values = [float(each.replace(",", ".")) for each in numbers]
+        return len(values) >= _SERIES and sorted(values) in (values, values[::-1])
+    return False
 
 
 def _try(sample: list[str], separator: str, keys: Collection[str]) -> tuple[list[int], Layout]:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ruleweave.errors import UserError, listing
 from ruleweave.io.formats.lines import Lines
-from ruleweave.io.formats.records import Records, split_lines
+from ruleweave.io.formats.records import Records, split_lines, unquoted
 from ruleweave.io.formulas import unescape
 from ruleweave.io.loading import load_table
 from ruleweave.io.table import Table
@@ -106,7 +106,7 @@ def _split(lines: Lines) -> Records:
     if matches(lines.text, r".*[\s>]\.").all():  # As YAGO and Turtle end a fact.
         lines = replace(lines, text=pc.replace_substring_regex(lines.text, r"\s*\.$", ""))
     if matches(lines.text, ".*\t.*").mean() < 0.5:
-        return split_lines(lines, 3)
+        return split_lines(lines, 3, _separator(lines))
     fields = pc.split_pattern(lines.text, "\t")
     cells, rows = as_text(fields.flatten()), np.asarray(pc.list_parent_indices(fields))
     counts = np.bincount(rows[filled(cells)], minlength=len(lines))
@@ -119,6 +119,18 @@ def _split(lines: Lines) -> Records:
         quoted &= matches(cells, '"([#%].*|.*[",;].*)"')
     inner = pc.replace_substring(pc.utf8_slice_codeunits(cells, 1, -1), '""', '"')
     return Records(lines, pc.if_else(quoted, inner, cells), 3)
+
+
+def _separator(lines: Lines) -> str | None:
+    """Return the mark that every line has twice or, of several, the one round a plain relation."""
+    text = unquoted(lines)
+    marks = [mark for mark in ";|," if (np.asarray(pc.count_substring(text, mark)) == 2).all()]
+    if len(marks) < 2:
+        return "".join(marks) or None
+    if len(plain := [m for m in marks if matches(text, f".*[{m}][^;|,]*[{m}].*").all()]) != 1:
+        problem = f"may be split at {marks[0]!r} or at {marks[1]!r}. Put quotes round its names."
+        lines.refuse(np.array([True]), problem)
+    return plain[0]
 
 
 def _fits_in(records: Records) -> bool:

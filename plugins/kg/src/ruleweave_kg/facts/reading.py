@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from os import PathLike
 from typing import Any, NamedTuple, TypeAlias
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from ruleweave.errors import UserError
 from ruleweave.io.table import Table
 from ruleweave.io.text import Text
+from ruleweave.names import composed
 from ruleweave_kg.facts.facts import Facts
 from ruleweave_kg.facts.headers import PARTS
 from ruleweave_kg.facts.sources import fact_table
@@ -97,7 +97,7 @@ def _encoded(text: Text) -> tuple[tuple[str, ...], NDArray[np.int64]]:
     """Return the names in order, so that the order of the facts changes no position."""
     encoded = text.dictionary_encode()
     # An accent may be stored in its letter or after it, and two files of one base may differ.
-    words = pa.array([normalize("NFC", each) for each in encoded.dictionary.to_pylist()], text.type)
+    words = pa.array(map(composed, encoded.dictionary.to_pylist()), text.type)
     names = pc.unique(words).sort()
     positions = np.asarray(pc.index_in(words, names), np.int64)
     return tuple(names.to_pylist()), positions[np.asarray(encoded.indices)]

@@ -19,6 +19,7 @@ from ruleweave.io.text import Cells, Text, as_text, filled, matches
 
 _BLOCK = 2**15
 _SPACED_NUMBERS = re.compile(r"\d+ +\d+(\s|$)")
+_SPACED_DECIMAL = r"([^\s,]+\s+){2}[-+]?\d+,\d+"
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +63,11 @@ def read_records(path: Path, width: int | None = None) -> Records:
     return split_lines(read_lines(path), width)
 
 
-def split_lines(lines: Lines, width: int | None = None) -> Records:
+def split_lines(lines: Lines, width: int | None = None, separator: str | None = None) -> Records:
     """Split each line into `width` fields: by default, as many as most lines have."""
     if not len(lines):
         raise UserError(f"{lines.origin}: the file is empty. Fetch or export it again.")
-    separator = find_separator(lines)
+    separator = separator or find_separator(lines)
     blocks = (lines[start : start + _BLOCK] for start in range(0, len(lines), _BLOCK))
     parts, counts = zip(*(_cells(block, separator) for block in blocks), strict=True)
     cells, widths = pa.concat_arrays(parts), np.concatenate(counts)
@@ -80,11 +81,34 @@ def find_separator(lines: Lines) -> str:
     """Return the mark that most lines have, or a space, which stands for any white space."""
     if not len(lines) or _SPACED_NUMBERS.match(lines.text[0].as_py()):
         return " "
+    text = unquoted(lines)
+    shares: dict[str, float] = {}
     for mark in "\t;|,":
-        share = np.asarray(pc.match_substring(lines.text, mark)).mean()
-        if share >= (1 if mark == "\t" else 0.5):  # A mix of tabs and spaces is split at both.
+        if mark == "," and not shares and _has_decimal_commas(lines, text):
+            return " "
+        if (share := np.asarray(pc.match_substring(text, mark)).mean()) == 1:
             return mark
-    return " "
+        if mark != "\t" and share >= 0.5:  # A mix of tabs and spaces is split at both.
+            shares[mark] = share
+    return max(shares, key=shares.__getitem__, default=" ")
+
+
+def _has_decimal_commas(lines: Lines, text: Text) -> bool:
+    """Tell whether the only commas are in a number after two fields, as in `a b 0,5`."""
+    commas = np.asarray(pc.match_substring(text, ","))
+    if not commas.any() or not matches(text[int(commas.argmax()) :][:1], _SPACED_DECIMAL).any():
+        return False
+    if (decimal := matches(text, _SPACED_DECIMAL)).all():
+        advice = "Add a header that is parted like the rows, such as 'source target weight'."
+        lines.refuse(decimal, f"may have a decimal comma, or a comma between two ids. {advice}")
+    return bool((decimal == commas).all())
+
+
+def unquoted(lines: Lines) -> Text:
+    """Return the lines without what is in quotes, where no mark separates."""
+    if not pc.any(pc.match_substring(lines.text, '"')).as_py():
+        return lines.text
+    return pc.replace_substring_regex(lines.text, '"[^"]*"', "")
 
 
 def _cells(lines: Lines, separator: str) -> tuple[Text, NDArray[np.int64]]:

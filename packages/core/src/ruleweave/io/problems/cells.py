@@ -9,7 +9,7 @@ from ruleweave.io.problems.tokens import without_comments
 
 _BORDER = re.compile(r" *+(//.*|```\w*)?|(?=.*(---|===|─|━|═))[\W_]*")
 _DASHED, _DASHES = re.compile(r"\d-|-\d"), re.compile(r" *+-+ *")
-_CAPTION = re.compile(r"\W*(GRID|PUZZLE|SUDOKU)\b.{0,30}")
+_CAPTION = re.compile(r"(?!.*[\d.]{16})\W*(GRID|PUZZLE|SUDOKU)\b.{0,30}")
 _WORD = re.compile(r"(?!XXX)[A-Z]{3}")
 _DATA = re.compile(r"\w{30}|\.{2}|\.\w*\.\w*\.|0000|(^|[,;\t])\d[,;\t]")
 _FIELD = re.compile(r"[\w.*?·-]{16,}")
@@ -17,6 +17,7 @@ _PIPED = re.compile(r" *+(\| *+(\d\d|[^ |])? *+){6,}\| *")
 _FRACTION = re.compile(r"(?<![\w.])(\d\d?)\.0+(E\+00)?(?![\w.])")
 _SPREADSHEET_ERROR = re.compile(rb"^#(N/A|[A-Z/0]+[!?])(?=[,;\t]|$)", re.M)
 _NOTHING = re.compile(r"\b(NONE|NULL|NAN)\b")
+_GAP = '[ "]*+(NONE|NULL|NAN|N/?A|[-?])?[ "]*+'
 
 
 class Row(NamedTuple):
@@ -42,6 +43,7 @@ def read_rows(content: Content) -> list[Row]:
         elif not (title or _BORDER.fullmatch(line) or _CAPTION.fullmatch(line)):
             rows.append(Row(number, _cells(line)))
             begun = begun or any(rows[-1].cells)
+    _check_gaps(content, text.split("\n"), rows)
     widths = {len(row.cells) for row in rows if any(row.cells)}
     rows = [row for row in rows if row.cells and not (dashed and len(row.cells) not in widths)]
     return _without_margins(rows) if rows else rows
@@ -54,6 +56,23 @@ def _check_columns(content: Content, text: str) -> None:
     for number, fields in enumerate(lines, 1):
         if 0 < len(fields) < most and all(re.fullmatch("[1-9]+", each) for each in fields):
             content.refuse("the line has a solution, but no puzzle. Mend or delete it.", number)
+
+
+def _check_gaps(content: Content, lines: list[str], rows: list[Row]) -> None:
+    """Refuse a table's row with no puzzle, which would pass for a title and renumber the rest."""
+    first = next((row for row in rows if isinstance(row.cells, str) and len(row.cells) > 15), None)
+    if first is None:
+        return
+    mark = re.search("[,;\t|]", lines[first.line - 1]) or ","
+    left, found, _ = lines[first.line - 1].partition(str(first.cells))
+    cell = f'(?:"[^"]*"|[^"{mark[0]}])*+[{mark[0]}]'
+    before = len(re.findall(cell, left))
+    gap = re.compile(f"(?=.*\\w)(?:{cell}){{{before}}}{_GAP}([{mark[0]}]|$)")
+    # Titles stand above the header, so only the last line above the first puzzle is in doubt.
+    top = max((at for at in range(first.line - 1) if re.search(r"\w", lines[at])), default=0)
+    for number, line in enumerate(lines[top:], top + 1):
+        if found and gap.match(line):
+            content.refuse("the line has a blank for its puzzle. Mend or delete it.", number)
 
 
 def _cells(line: str) -> Sequence[str]:

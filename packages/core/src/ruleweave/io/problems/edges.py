@@ -12,6 +12,7 @@ from ruleweave.io.problems.tokens import Indices, Tokens, scan
 from ruleweave.problems.simple import SimpleGraph
 
 _SIZES = re.compile(rb"\s*+\d+[ \t]+\d+[ \t]*\n\s*+\d+[ \t]+\d+[ \t]+[-+.\d]")
+_EXPORTED = re.compile(rb"-?(0|[1-9]\d*)(\.0+|(\.\d+)?[eE]\+\d\d)")
 _NUMERALS = b"0123456789+-.eE \t\n"
 
 
@@ -47,7 +48,9 @@ def read_numbered(content: Content, text: bytes, weighted: bool) -> SimpleGraph 
         return None
     ids, ends = np.unique(tokens.values[positions], return_inverse=True)
     spelt = np.char.str_len(ids.astype(str))[ends]
-    if (spelt != (tokens.ends - tokens.starts)[positions]).any():
+    odd = positions[spelt != (tokens.ends - tokens.starts)[positions]]
+    words = (text[tokens.starts[at] : tokens.ends[at]] for at in odd)
+    if not all(map(_EXPORTED.fullmatch, words)) or (abs(tokens.values[odd]) >= 2**53).any():
         return None  # An id such as 007 is text.
     (nodes, count), rest = ids[ends[0]], ids[ends[1:]]
     counts = count == len(rest)

@@ -27,6 +27,9 @@ _SIGNS = {
 }
 _HCP = re.compile(rb"^[ \t]*+(EDGE_DATA_|DIMENSION\s*:)", re.M | re.I)
 _DIMACS = re.compile(rb"\s*+(p[ \t]+(edges?|col|w?cnf|[a-z]+\s+\d+[ \t]+\d+)\b|e\s+\d+\s+\d+)")
+_NUMBERS = re.compile(rb'.*+(?:[#%].*+|[-+.\deE,;|"\s]++)*+')
+"""A file of numbers, perhaps with a header and comments. Names stay as they are written."""
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
 
 
 def _read(kind: type[GraphProblem], source: Any) -> GraphProblem:
@@ -45,12 +48,19 @@ read_color, read_maxcut, read_mis, read_mvc, read_clique = (
 )
 
 
+def _narrowed(text: bytes) -> bytes:
+    """Turn full-width digits and marks into plain ones."""
+    return text.decode(errors="surrogateescape").translate(_NARROW).encode(errors="surrogateescape")
+
+
 def _from_file(content: Content, weighted: bool) -> SimpleGraph:
     text = content.text()
     if name := next((name for name, sign in _SIGNS.items() if sign.search(text[:10_000])), None):
         from ruleweave.io.problems.tables import read_format
 
         return read_format(name, content, weighted)
+    if b"\xef\xbc" in text and _NUMBERS.fullmatch(narrow := _narrowed(text)):
+        content = Content(content.origin, text := narrow)
     if _HCP.search(text[:10_000]):
         return edges.read_hcp(content)
     if _DIMACS.match(body := dimacs_text(content)):

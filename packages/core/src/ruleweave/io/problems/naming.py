@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
-from ruleweave.io.ids import unique_ids
+from ruleweave.io.ids import as_integers, unique_ids
 from ruleweave.io.table import Table
 from ruleweave.io.text import as_text, distinct, matches
 
@@ -17,7 +19,6 @@ _HEIGHT = "z|zcoord|zpos"
 _IDS = ("id", "name|city|town|node|stop|place|label")
 _FIRST = "no|nr|num|number|index|idx|unnamed|code|zip|postcode|point|site|location|customer"
 """These name a key only in the first column. Further on, they may be a telephone's number."""
-_WHOLE = r"(0|-?[1-9]\d{0,14})"
 
 
 def find_axes(names: Collection[str]) -> tuple[str, list[list[str]]] | None:
@@ -53,11 +54,12 @@ def find_key(table: Table, axes: Collection[str]) -> str | None:
     return next((name for name in likely if len(distinct(cells[name])[0]) == len(table)), None)
 
 
-def read_ids(table: Table, key: str) -> list[int | str]:
-    """Give integers if all are plain whole numbers, and otherwise the text, as for 007."""
-    ids, text = unique_ids(table, key).tolist(), table.ids(key)
-    whole = any(matches(text, _WHOLE + end).all() for end in ("", r"\.0"))
-    return [int(float(each)) for each in ids] if whole else ids
+def read_ids(table: Table, key: str) -> list[int] | list[str]:
+    """Give integers if all are whole numbers, and otherwise the text, as for 007."""
+    ids: list[str] = unique_ids(table, key).tolist()
+    if numbers := as_integers(ids):  # Two spellings may be one number.
+        unique_ids(replace(table, columns={key: pa.array(numbers)}), key)
+    return numbers or ids
 
 
 def _named(names: Collection[str], pattern: str) -> list[str]:

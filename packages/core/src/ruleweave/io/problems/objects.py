@@ -1,6 +1,5 @@
 """Graphs in memory: ours, networkx's, matrices, DataFrames and pairs."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -11,7 +10,6 @@ from ruleweave.graph.graph import Graph
 from ruleweave.io.problems.matrices import from_matrix, is_adjacency
 from ruleweave.problems.simple import SimpleGraph
 
-_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _BLANKS = ("None", "nan", "<NA>")
 _EXPECTED = (
     "give a file, a networkx graph, a Graph, a square matrix, or edges such as [('a', 'b')] "
@@ -43,11 +41,13 @@ def from_object(source: Any, weighted: bool) -> SimpleGraph:
 
 
 def from_graph(graph: Graph) -> SimpleGraph:
-    """Take a graph's one edge set. Ids become integers if all are plain whole numbers."""
+    """Take a graph's one edge set. Ids become integers if all are distinct whole numbers."""
     from ruleweave.convert.simple import simple_sets, weights
+    from ruleweave.io.ids import as_integers
 
     nodes, edges = simple_sets(graph, None)
-    ids: list[Any] = [*map(int if all(map(_WHOLE.fullmatch, nodes.ids)) else str, nodes.ids)]
+    numbers = as_integers(nodes.ids) or []
+    ids: list[Any] = numbers if len({*numbers}) == len(nodes) else [*map(str, nodes.ids)]
     pairs = np.column_stack([edges.senders, edges.receivers])[: edges.listed]
     return SimpleGraph(len(ids), pairs, weights(edges)[: len(pairs)] if edges.weight else None, ids)
 
