@@ -47,7 +47,7 @@ class Scaling(Record):
 class Link(Record):
     """Rows share the node at one `end` of `edges`.
 
-    Each recalls at most `depth` earlier rows of that node, which fade over each of `spans` of time.
+    Each recalls the rows of that node's last `depth` moments, which fade over each of `spans`.
     """
 
     edges: str

@@ -45,23 +45,25 @@ def summaries(graph: Graph, name: str, links: Sequence[Link], inputs: Matrix) ->
 def _recalled(graph: Graph, name: str, link: Link, values: Matrix) -> Matrix:
     """Return for each row and span log(1 + Σ w), and Σ w x / (1 + Σ w) for each further column x.
 
-    The sums are over the last `depth` rows of its node that are strictly earlier, and
-    w = exp(−age / span). So a row with no past gets zeros.
+    The sums are over the rows of its node's last `depth` moments that are strictly earlier, and
+    w = exp(−age / span). So a row with no past gets zeros, and the order of tied rows is nothing.
     """
     nodes, rows, when = _events(graph, name, link.edges, link.end)
     new_node = np.diff(nodes, prepend=-1) != 0
     new_moment = new_node | (np.diff(when, prepend=np.nan) != 0)
-    first, now = (np.maximum.accumulate(np.arange(len(rows)) * n) for n in (new_node, new_moment))
-    values = values[rows]
-    sums = np.zeros((len(rows), len(link.spans), values.shape[1]), np.float32)
-    for span in spans(len(rows), link.depth * values.shape[1]):
+    starts, moment = np.flatnonzero(new_moment), np.cumsum(new_moment) - 1
+    values = np.add.reduceat(values[rows], starts, dtype=np.float64).astype(np.float32)
+    now, dates = np.arange(len(starts)), when[starts]
+    first = np.maximum.accumulate(now * new_node[starts])
+    sums = np.zeros((len(now), len(link.spans), values.shape[1]), np.float32)
+    for span in spans(len(now), link.depth * values.shape[1]):
         earlier = now[span, None] - np.arange(1, link.depth + 1)
         known = earlier >= first[span, None]
         earlier = np.maximum(earlier, first[span, None])
-        ages = np.where(known, when[span, None] - when[earlier], np.inf)
+        ages = np.where(known, dates[span, None] - dates[earlier], np.inf)
         weights = np.exp(-ages[:, None] / np.array(link.spans)[:, None]).astype(np.float32)
         sums[span] = weights @ values[earlier]
-    own = moments(graph, name)
+    own, sums = moments(graph, name), sums[moment]
     sums[when > own[rows]] = 0  # The row does not yet know of this node.
     totals = np.zeros((len(own), *sums.shape[1:]), np.float32)
     np.add.at(totals, rows, sums)
