@@ -10,7 +10,7 @@ import ruleweave as rw
 from ruleweave.io.results import read_csv
 from ruleweave.logic import parse
 from ruleweave_kg import Facts
-from ruleweave_kg.link.guarantee import Guarantee
+from ruleweave_kg.link.guarantee import guarantee
 
 RULES = """
     inverse [hard]: p(X, Y) <-> q(Y, X).
@@ -39,7 +39,7 @@ def closure(triples):
 
 def guaranteed(rules, triples, **limits):
     facts = Facts(tuple("abcdef"), ("p", "q", "r"), triples)
-    return Guarantee(parse(rules), facts, rw.Limits(**limits))
+    return guarantee(parse(rules), facts, rw.Limits(**limits))
 
 
 @pytest.mark.parametrize("seed", range(8))

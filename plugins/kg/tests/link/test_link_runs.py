@@ -245,6 +245,16 @@ def test_with_nothing_held_out_there_is_still_a_whole_folder(families, tmp_path)
     assert run.explain("grandparent(old3, ?)").triple.tail == "young3"
 
 
+def test_an_open_run_does_not_mix_with_the_one_that_replaced_it(project, families, tmp_path):
+    opened = rw.load(out := shutil.copytree(project / "run", tmp_path / "run"))
+    data = {"train": families["train"], "val": 0, "test": 0}
+    new = rw.run({"task": "link", "data": data, "train": {"use": "rules"}}, out, force=True)
+    assert new.report.path == out / "report.html"
+    for name in ("facts", "predictions", "model", "report"):
+        with pytest.raises(rw.UserError, match="now holds another run"):
+            getattr(opened, name)
+
+
 def test_check_audits_all_the_facts_and_fails_on_a_hard_rule(project, cli):
     rule = "rules=['one [hard]: parent(X, Y) & parent(Z, Y) -> X = Z.']"
     result = cli("check", project / "link.yaml", "--set", rule, "--json")

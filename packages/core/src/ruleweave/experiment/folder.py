@@ -1,8 +1,9 @@
 """Putting a folder in place whole or not at all, and never over a user's own files."""
 
+import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +11,7 @@ from typing import BinaryIO
 
 from ruleweave.errors import UserError, listing
 from ruleweave.experiment.document import Document
+from ruleweave.files import read_text
 
 SETTINGS, SCHEMA, METRICS = "experiment.yaml", "schema.json", "metrics.json"
 MODEL, PREDICTIONS, REPORT = "model.keras", "predictions.csv", "report.html"
@@ -18,6 +20,15 @@ INPUTS = "inputs.json"
 _OURS = (SETTINGS, SCHEMA, METRICS, INPUTS, MODEL, PREDICTIONS, REPORT, "predictions.*.csv")
 _LITTER = (".DS_Store", "Thumbs.db")
 _NEW, _OLD = "run.new", "run.old"
+
+
+def refuse_replaced(path: Path, metrics: str, agrees: Callable[[], bool] = lambda: True) -> None:
+    """Refuse a folder unless it has an open run's `metrics`, in JSON, and otherwise `agrees`.
+
+    A run reads its files on first use, by when `force` may have put another in its place.
+    """
+    if json.dumps(json.loads(read_text(path / METRICS))) != metrics or not agrees():
+        raise UserError(f"{path} now holds another run. Open that with `rw.load`.")
 
 
 def check_destination(out: Path, force: bool) -> None:

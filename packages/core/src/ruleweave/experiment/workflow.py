@@ -1,5 +1,6 @@
 """The contract between core and a task that brings its own data, metrics and outputs."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from os import PathLike
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from ruleweave.display import shown_as
 from ruleweave.errors import UserError
 from ruleweave.experiment.document import Document
+from ruleweave.experiment.folder import refuse_replaced
 from ruleweave.plugins import installed
 from ruleweave.plugins.catalogue import MissingPlugin
 
@@ -39,6 +41,7 @@ class TaskRun(ABC):
         self, path: Path | None, settings: Mapping[str, Any], metrics: Mapping[str, Any]
     ) -> None:
         self.path, self.settings, self.metrics = path, settings, metrics
+        self._results = json.dumps(metrics)
 
     _repr_html_ = shown_as("task_run")
 
@@ -47,7 +50,13 @@ class TaskRun(ABC):
         """The run's `report.html`, which a notebook shows in place."""
         from ruleweave.report.notebook import Report
 
-        return Report.of(self.path)
+        return Report.of(self.path and self.own_folder())
+
+    def own_folder(self) -> Path:
+        """Return `path` to read from, or refuse if another run has replaced this one there."""
+        assert self.path is not None
+        refuse_replaced(self.path, self._results)
+        return self.path
 
     @abstractmethod
     def predict(

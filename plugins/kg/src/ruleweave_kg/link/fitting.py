@@ -8,7 +8,7 @@ from ruleweave.experiment.task import Trial
 from ruleweave.workers import team
 from ruleweave_kg.link.constraints import Constraint
 from ruleweave_kg.link.experiment import LinkExperiment
-from ruleweave_kg.link.guarantee import Guarantee, guarantee
+from ruleweave_kg.link.guarantee import guarantees
 from ruleweave_kg.link.learning import Learning
 from ruleweave_kg.link.mixing import fit_mix
 from ruleweave_kg.link.model import LinkModel
@@ -48,21 +48,12 @@ class Fit:
 
 def fit(experiment: LinkExperiment) -> Fit:
     """Make the model without the user's rules and with them, and keep the best."""
-    judging, final = guarantees(experiment)
+    judging, final = guarantees(experiment.theory, experiment.splits, experiment.limits)
     found = _soft_fit(experiment)
     if final is None:
         return found
     judged, model = replace(found.kept.judged, hard=judging), replace(found.kept.model, hard=final)
     return replace(found, kept=replace(found.kept, judged=judged, model=model))
-
-
-def guarantees(experiment: LinkExperiment) -> tuple[Guarantee | None, Guarantee | None]:
-    """Apply the hard rules to the training facts, and to those that the last model learns from."""
-    theory, splits, limits = experiment.theory, experiment.splits, experiment.limits
-    first = guarantee(theory, splits.train, limits)
-    return first, guarantee(
-        theory, joined(splits.train, splits.val), limits
-    ) if splits.lent else first
 
 
 def _soft_fit(experiment: LinkExperiment) -> Fit:

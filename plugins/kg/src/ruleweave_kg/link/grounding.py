@@ -26,9 +26,8 @@ from ruleweave_kg.link.splits import among
 _SCORES, _KEPT, _FEWEST, _JOINED = 2**30, 2**17, 16, 20_000
 
 
-def trainable(theory: Theory, facts: Facts, limits: Limits) -> tuple[Program, list[s.Quantified]]:
-    """Check rules against the facts' names. Return the soft ones, with what each leaves open."""
-    program = typecheck(theory, Schema.of(facts.graph()), limits)
+def trainable(program: Program, facts: Facts) -> tuple[Program, list[s.Quantified]]:
+    """Return the soft rules, with what each leaves open."""
     program = replace(program, rules=tuple(r for r in program.rules if r.weight != "hard"))
     return program, [_open_scope(rule, facts) for rule in program.rules]
 
@@ -37,9 +36,10 @@ def ground_rules(theory: Theory, facts: Facts, limits: Limits) -> list[Constrain
     """Sample as many groundings of each rule as can be scored."""
     if not theory:
         return []
-    program, scopes = trainable(theory, facts, limits)
+    graph = facts.graph()
+    program, scopes = trainable(typecheck(theory, Schema.of(graph), limits), facts)
     rules = max(len(program.rules), 1)
-    world = derive(program, facts.graph(), limits)
+    world = derive(program, graph, limits)
     joined = min(max(limits.groundings // rules**2, _JOINED), limits.groundings)
     world.limits = limits.model_copy(update={"groundings": joined})
     most = max(min(_SCORES // len(facts.entities), _KEPT) // rules, _FEWEST)

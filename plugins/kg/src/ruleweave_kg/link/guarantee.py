@@ -19,11 +19,11 @@ from ruleweave.logic import syntax as s
 from ruleweave.logic.bindings import Relation
 from ruleweave.logic.fixpoint import consequences, saturate
 from ruleweave.logic.joins import TooMany, holds, join
-from ruleweave.logic.typed import Definition, Ranging, Related
+from ruleweave.logic.typed import Definition, Program, Ranging, Related
 from ruleweave.logic.world import World
 from ruleweave_kg.facts.facts import Facts
 from ruleweave_kg.link.clauses import Clause, hard_clauses, relations_in
-from ruleweave_kg.link.splits import among
+from ruleweave_kg.link.splits import Splits, among, joined
 from ruleweave_kg.ranking import Ids
 
 _GUESS = Ranging("#guess", "guess")
@@ -31,7 +31,7 @@ _AT_ONCE = 2**16
 
 
 class Guarantee:
-    """The hard rules of a theory, on some facts.
+    """The hard rules of a program, on some facts.
 
     Attributes:
         names: Those of the rules.
@@ -42,12 +42,10 @@ class Guarantee:
         UserError: If the facts break a rule.
     """
 
-    def __init__(self, theory: Theory, facts: Facts, limits: Limits) -> None:
-        graph = facts.graph()
-        program = typecheck(theory, Schema.of(graph), limits)
+    def __init__(self, program: Program, facts: Facts, limits: Limits) -> None:
         clauses, self._facts = hard_clauses(program), facts
         self.names = [*dict.fromkeys(each.rule.name for each in clauses)]
-        self._world = world = World(graph, program.schema, limits)
+        self._world = world = World(facts.graph(), program.schema, limits)
         for name, arguments in program.signatures.items():
             world.derived[name] = _empty([len(facts.entities)] * len(arguments))
         concluding = [
@@ -124,10 +122,24 @@ class Guarantee:
         return pd.Index(np.ravel_multi_index(tuple(triples.T), (entities, relations, entities)))
 
 
-def guarantee(theory: Theory, facts: Facts, limits: Limits) -> Guarantee | None:
+def guarantee(rules: Theory | Program, facts: Facts, limits: Limits) -> Guarantee | None:
     """Return what the hard rules make of the facts, if there are any such rules."""
-    hard = any(each.weight == "hard" for each in theory.statements)
-    return Guarantee(theory, facts, limits) if hard else None
+    stated = rules.statements if isinstance(rules, Theory) else rules.rules
+    if not any(each.weight == "hard" for each in stated):
+        return None
+    if isinstance(rules, Theory):
+        rules = typecheck(rules, Schema.of(facts.graph()), limits)
+    return Guarantee(rules, facts, limits)
+
+
+def guarantees(
+    rules: Theory | Program, splits: Splits, limits: Limits
+) -> tuple[Guarantee | None, Guarantee | None]:
+    """Apply the hard rules to the training facts, and to those that the last model learns from."""
+    first = guarantee(rules, splits.train, limits)
+    if not splits.lent:
+        return first, first
+    return first, guarantee(rules, joined(splits.train, splits.val), limits)
 
 
 def _refuse_broken(denial: Clause, world: World, facts: Facts) -> None:

@@ -36,17 +36,17 @@ class LinkRun(TaskRun):
     @cached_property
     def facts(self) -> pd.DataFrame:
         """All the facts of the run, each with its `split`."""
-        return storing.read_table(self._folder / storing.FACTS)
+        return storing.read_table(self.own_folder() / storing.FACTS)
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """How each test fact ranks, as in `predictions.csv`."""
-        return storing.read_table(self._folder / folder.PREDICTIONS)
+        return storing.read_table(self.own_folder() / folder.PREDICTIONS)
 
     @cached_property
     def model(self) -> LinkModel:
         """The embeddings, the rules and their mix. They are loaded on first use."""
-        return storing.read_model(self._folder, self.facts, Limits(**self.settings["limits"]))
+        return storing.read_model(self.own_folder(), self.facts, Limits(**self.settings["limits"]))
 
     def ask(self, question: str | Sequence[Any], top: int = 10, new: bool = False) -> pd.DataFrame:
         """Return the best answers: `head`, `relation`, `tail`, `score`, and the split if `known`.
@@ -163,11 +163,6 @@ class LinkRun(TaskRun):
                 alone = self.metrics["alone"]["embeddings"][split]["link"]["mrr"]
                 return f"{lost} The {split} MRR is {alone:.3f} without them, and {mrr:.3f} with."
         return lost
-
-    @property
-    def _folder(self) -> Path:
-        assert self.path is not None
-        return self.path
 
     @cached_property
     def _splits(self) -> Mapping[Triple, str]:
