@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from rdkit import Chem
 
 import ruleweave as rw
 from ruleweave_keras import collection, predictor
@@ -47,6 +48,12 @@ def test_new_molecules_are_ranked_and_bad_rows_keep_their_places(run, tmp_path):
         run.predict(tmp_path / "new.csv", tmp_path / "new.csv")
     with pytest.raises(rw.UserError, match="'1' was left out"):
         run.explain(1, data=tmp_path / "new.csv")
+
+
+def test_copies_of_a_molecule_share_a_rank(run):
+    aspirin = Chem.MolToRandomSmilesVect(Chem.MolFromSmiles("CC(=O)Oc1ccccc1C(=O)O"), 40, 1)
+    found = run.predict(pd.DataFrame({"smiles": ["C", "C" * 40, *aspirin, "C"]}))
+    assert found["size_rank"].tolist() == [42, 1, *[2] * 40, 42]
 
 
 def test_a_prediction_depends_on_no_other_row(run, monkeypatch):

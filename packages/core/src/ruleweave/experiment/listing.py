@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ruleweave.graph.graph import Graph
 from ruleweave.graph.predictions import Predictions, decide
 from ruleweave.graph.schema import Schema, Target
 
 _NULLABLE = {"b": "boolean", "i": "Int64"}
+_NOISE = 2e-6
+"""The share by which float32 sums differ with their order. Scores so near share a rank."""
 
 
 def rank_columns(name: str, schema: Schema) -> dict[str, Target]:
@@ -24,18 +28,23 @@ def listed(
     if not schema.sets[name].listing:
         return table
     for column, target in rank_columns(name, schema).items():
-        scores = pd.Series(predictions[target.key][:, -1])
-        # The answer counts first, since a hard rule may have overruled the model.
-        order = pd.DataFrame({"answer": decide(target, predictions).values, "score": scores})
-        table[column] = (
-            order.groupby(["answer", "score"])
-            .ngroup()
-            .rank(method="min", ascending=False)
-            .astype(int)
-        )
+        table[column] = _ranks(target, predictions)
     rows = pd.DataFrame(dict(graph.nodes[name].listing) or {"id": table["id"]}, dtype=str)
     rows = rows.reindex(columns=[*schema.sets[name].listing], fill_value="")
     return rows.merge(table.astype(str), on="id", how="left").fillna("")
+
+
+def _ranks(target: Target, predictions: Predictions) -> NDArray[np.int64]:
+    """Rank by the answer, since a hard rule may have overruled the model, and then by the score."""
+    keys = np.stack([decide(target, predictions).values, predictions[target.key][:, -1]], axis=1)
+    order = np.lexsort(-keys.T[::-1])
+    keys = keys[order]
+    # A probability moves with its logit, so near 0 and 1 it has little noise.
+    sizes = np.abs(keys) + target.spread if target.kind == "number" else 4 * keys * (1 - keys)
+    falls = np.abs(np.diff(keys, axis=0)) > _NOISE * sizes[1:]
+    places = np.arange(1, len(keys) + 1)
+    places[1:] *= falls.any(axis=1)
+    return np.maximum.accumulate(places)[np.argsort(order)]
 
 
 def with_blanks(
