@@ -108,6 +108,24 @@ def test_a_hard_rule_about_the_data_is_checked_on_held_out_edges_too(stated):
         stated(settings("link(X, Y) -> ~link(Y, X)."))
 
 
+def test_held_out_edges_bind_what_is_written_and_explained_but_not_what_is_scored(stated):
+    split, ill = ["train", "train", "test", "test"], [True, False, True, True]
+    settings = people([0.9, 0.4, 0.9, 0.4], ["ab", "cd"], split=split, ill=ill)
+    link = settings["data"]["edges"]["link"]
+    link.update(path=link["path"].assign(part=["train", "test"]), split="part")
+    for table, name in ((link, "link.csv"), (settings["data"]["nodes"]["person"], "person.csv")):
+        table["path"].to_csv(name, index=False)
+        table["path"] = name
+    for run in (stated(settings, "out"), rw.load("out")):
+        assert run.predictions["ill"].all()
+        assert run.metrics["repair"]["changed"] == {"ill": 2}
+        assert run.metrics["test"]["ill"]["accuracy"] == 0.5
+        assert run.metrics["rules"]["same"]["test"]["violations"] == 1
+        why = run.explain("d")
+        assert (why.prediction, why.repaired_from) == ("True", "False")
+        assert [(rule.name, rule.supporting.count) for rule in why.rules] == [("same", 1)]
+
+
 def prices(rules):
     table = pd.DataFrame({"price_0": [-1.5, 0.3, 7, 7], "cap": [5, 0.1, 6.123456789, None]})
     data = {"nodes": {"row": table.assign(price=[1.5, 2.5, None, None], ill=[0, 1, 0, 1], ill_1=1)}}
@@ -193,3 +211,24 @@ def test_under_time_no_rule_may_decide_a_row_by_a_later_one(stated, rule):
     run([2, 1])
     with pytest.raises(rw.UserError, match=r"(?s)by a later row.*at X=a"):
         run([1, 2])
+
+
+def test_an_edge_is_known_by_its_own_id_in_predictions_and_explanations(stated):
+    ends = {"ref": ["007", "x"], "source": [0, 1], "target": [1, 2]}
+    pairs = pd.DataFrame({**ends, "wed_1": [0.8, 0.3], "wed": [1, 0]})
+
+    def data(table):
+        edges = {"knows": {"path": table, "id": "ref", "symmetric": True}}
+        return {"nodes": {"person": pd.DataFrame({"x": range(3)})}, "edges": edges}
+
+    run = stated({"data": data(pairs), "predict": ["wed"]}, "out")
+    assert rw.load("out").predictions["id"].tolist() == ["007", "x"]
+    assert run.predict(data(pairs[::-1]))[["id", "wed"]].to_numpy().tolist() == [
+        ["x", 0],
+        ["007", 1],
+    ]
+    assert ((why := run.explain("x")).id, why.ends) == ("x", ["1", "2"])
+    with pytest.raises(rw.UserError, match="no row of 'knows' has the id '0'"):
+        run.explain(0)
+    with pytest.raises(rw.UserError, match="the id 'x' is already used"):
+        run.predict(data(pairs.assign(ref="x")))

@@ -44,12 +44,12 @@ def fitted(graph):
 @pytest.mark.parametrize(
     ("form", "edges", "end"), [("nodes", "with", "target"), ("edges", "pay", "source")]
 )
-def test_a_row_recalls_the_last_strictly_earlier_rows_of_its_node(form, edges, end):
+def test_a_row_recalls_all_rows_of_its_nodes_last_strictly_earlier_days(form, edges, end):
     table, link = payments(), Link(edges=edges, end=end, spans=(1, 10), depth=5)
     found = summaries(graph_of(table, form), "pay", [link], table[["amount"]].to_numpy())
     for row in table.itertuples():
         earlier = table[(table["card"] == row.card) & (table["day"] < row.day)]
-        earlier, expected = earlier.sort_values("day", kind="stable").tail(5), []
+        earlier, expected = earlier[earlier["day"].isin(np.unique(earlier["day"])[-5:])], []
         for span in link.spans:
             w = np.exp((earlier["day"] - row.day) / span)
             expected += [np.log1p(w.sum()), (w * earlier["amount"]).sum() / (1 + w.sum())]
@@ -115,3 +115,30 @@ def test_a_target_that_an_edge_table_repeats_is_no_feature_and_is_hidden_too(row
     assert hidden.tolist() == (table["day"][rows] >= 10).tolist()
     with pytest.raises(rw.UserError, match="would copy the answer"):
         fitted(graph_of(table, features=["fraud"]))
+
+
+def checked(predict, *, nodes=(), **edges):
+    """Return the columns of each set, where `pay` and every edge set come from one table."""
+    table = payments().assign(refund=lambda rows: rows["amount"] < 0.5, part="train")
+    sets = {"card": pd.DataFrame({"age": range(4)}), "shop": pd.DataFrame({"size": range(3)})}
+    if nodes:
+        sets["pay"] = {"path": table, **nodes}
+    link = {"path": table, "source": "card", "target": "shop", "from": "card", "to": "shop"}
+    data = {"nodes": sets, "edges": {name: link | own for name, own in edges.items()}}
+    graph = rw.check({"data": data, "predict": predict}).graph
+    return {name: {*rows.columns} for name, rows in graph.sets.items()}
+
+
+def test_what_an_edge_set_hides_is_in_no_other_table_of_its_file():
+    own = {"train_only": ["refund"], "time": "day"}
+    found = checked("paid.fraud", nodes={"id": "id"}, paid=own, again={})
+    assert {"fraud", "refund"} <= found["paid"]
+    for name in ("pay", "again"):
+        assert found[name] & {"fraud", "refund", "amount"} == {"amount"}
+    with pytest.raises(rw.UserError, match=r"'again' lists 'fraud'.* would copy the answer"):
+        checked("paid.fraud", paid={}, again={"features": ["fraud"]})
+
+
+def test_the_split_of_one_table_is_no_column_of_another_from_its_file():
+    assert "part" in checked("pay.fraud", nodes={"id": "id"}, paid={})["paid"]
+    assert "part" not in checked("pay.fraud", nodes={"split": "part"}, paid={})["paid"]

@@ -183,7 +183,7 @@ forgetful_task = _task(lambda: [0.5, 0.3, 0.2], load=lambda *_: Constant([1, 0, 
 
 
 def _workflow(
-    score=lambda: 1, loaded=1, files=("report.html",), checked=lambda: Check(*[None] * 4)
+    score=lambda: 1, loaded=1, files=("report.html",), checked=lambda: Check(None, None, {}, ())
 ):
     def finished(value, settings):
         table = pd.DataFrame({"score": [value]})

@@ -64,7 +64,7 @@ def _edges(parts: Sequence[EdgeSet], starts: dict[str, Any], name: str) -> EdgeS
     senders += np.repeat(starts[first.source], sizes)
     receivers += np.repeat(starts[first.target], sizes)
     fields = _contents(parts, name)
-    edges = replace(first, senders=senders, receivers=receivers, weight=weight, **fields)
+    edges = replace(first, senders=senders, receivers=receivers, weight=weight, ids=None, **fields)
     if any(part.listed is None for part in parts):
         return replace(edges, listed=None)
     # In a symmetric set, every added reverse follows every listed edge.

@@ -8,7 +8,13 @@ from ruleweave.errors import UserError
 from ruleweave.experiment.experiment import Experiment
 from ruleweave.graph.features import fit_encodings
 from ruleweave.graph.graph import Graph, Split
-from ruleweave.graph.hiding import for_training, past, without_held_out_edges
+from ruleweave.graph.hiding import (
+    for_training,
+    past,
+    withheld,
+    without_held_out_edges,
+    without_twins,
+)
 from ruleweave.graph.labels import declare_targets, labels_of
 from ruleweave.graph.schema import Schema, Target
 from ruleweave.graph.splits import Fold, split_rows
@@ -16,6 +22,8 @@ from ruleweave.graph.transforms import subgraph
 from ruleweave.logic.checking import typecheck
 from ruleweave.logic.typed import Program, learned_cells
 from ruleweave.names import name_key
+from ruleweave.repair.guarantee import hard_rules
+from ruleweave.repair.reading import observed
 
 
 @dataclass(frozen=True)
@@ -33,12 +41,19 @@ class Dataset:
         """Return the graph with no held-out label or edge."""
         return for_training(without_held_out_edges(self.graph, self.schema), self.schema)
 
+    def whole(self) -> Graph | None:
+        """Return the graph with its held-out edges, if a hard rule about a target reads any."""
+        read = {name for r in hard_rules(self.program) for name, _ in observed(r, self.program)}
+        hidden = read.intersection(withheld(self.graph, self.schema))
+        return for_training(self.graph, self.schema) if hidden else None
+
 
 def prepare(experiment: Experiment, fold: Fold | None = None) -> Dataset:
     graph, declared = declare_targets(experiment.graph, experiment.predict)
     for name in dict.fromkeys(each.set for each in declared):
         columns = [graph.column(name, each.name) for each in declared if each.set == name]
         graph = graph.update(name, split=split_rows(graph, name, columns, experiment.seed, fold))
+    graph = without_twins(graph, Schema.of(graph, experiment.predict))
     schema = Schema.of(graph, experiment.predict)
     for target in schema.targets:
         for role in ("time", "weight"):

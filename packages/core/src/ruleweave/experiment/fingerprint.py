@@ -47,6 +47,8 @@ def _values(name: str, rows: NodeSet | EdgeSet) -> Iterator[tuple[Any, ...]]:
     yield "split", rows.split
     if isinstance(rows, EdgeSet):
         yield "list of rows", rows.senders, rows.receivers
+        if rows.ids is not None:
+            yield "list of rows", rows.ids.tolist()
     else:
         yield "list of rows", rows.ids.tolist()
         if rows.groups is not None:

@@ -23,7 +23,8 @@ class Outcome:
 
     Attributes:
         graph: The data as the task saw it.
-        predictions: The model's, repaired to satisfy the hard rules.
+        predictions: The model's, repaired to satisfy the hard rules on `graph`. They are scored.
+        final: Those that are written: repaired on held-out edges too, which would spoil a score.
         rules: The audit of the predictions.
         rules_before: The audit of `fit.baseline`, on the same groundings; empty without one.
         metrics: The contents of `metrics.json`.
@@ -34,6 +35,7 @@ class Outcome:
     graph: Graph
     fit: Fit
     predictions: Predictions
+    final: Predictions
     rules: Mapping[str, RuleAudit]
     rules_before: Mapping[str, RuleAudit]
     metrics: Mapping[str, Any]
@@ -48,6 +50,8 @@ class Outcome:
 
         program, own = dataset.program, fit.model.predict_graph(graph)
         predictions = repair(program, graph, own, experiment.limits)
+        whole = dataset.whole()
+        final = repair(program, whole, own, experiment.limits) if whole else predictions
         rules = audited(predictions, program)
         before = audited(fit.baseline, program) if fit.baseline else {}
         metrics = held_out_metrics(dataset, predictions)
@@ -57,14 +61,14 @@ class Outcome:
         for split, found in held_out_audits(dataset, predictions, experiment.limits):
             metrics["rules"][found.rule.name][split] = _record(found)
         if hard := hard_rules(program):
-            counts = _changes(dataset, predictions)
+            counts = _changes(dataset, final)
             metrics["repair"] = {"changed": counts, "before": held_out_metrics(dataset, own)}
             for name, found in audited(own, narrowed(program, hard)).items():
                 assert not rules[name].violations, f"repair left {name!r} broken"
                 metrics["rules"][name]["before_repair"] = _record(found)
         if fit.chosen:
             metrics["training"] = {"strength": fit.chosen.strength, "epoch": fit.chosen.epoch}
-        return cls(experiment, dataset, graph, fit, predictions, rules, before, metrics)
+        return cls(experiment, dataset, graph, fit, predictions, final, rules, before, metrics)
 
 
 def _changes(dataset: Dataset, predictions: Predictions) -> dict[str, int]:

@@ -122,7 +122,7 @@ def _own(workflow: Workflow, document: Document, path: Path | None) -> tuple[Tas
 def _predict(settings: Experiment, stored: dict[str, Any], path: Path | None) -> tuple[Run, _Write]:
     outcome = train(settings)
     schema, fit = lean_schema(outcome.dataset.schema, settings.theory), outcome.fit
-    tables = prediction_tables(outcome.dataset.graph, schema, outcome.predictions)
+    tables = prediction_tables(outcome.dataset.graph, schema, outcome.final)
 
     def write(new: Path) -> None:
         from ruleweave.report import render  # A mistake should not wait for matplotlib.
@@ -134,7 +134,8 @@ def _predict(settings: Experiment, stored: dict[str, Any], path: Path | None) ->
         write_tables(tables, table_paths(new / folder.PREDICTIONS, schema))
         fit.model.save(new / folder.MODEL)
 
-    parts = outcome.metrics, tables, fit.model, outcome.graph, None if path else outcome
+    graphs = outcome.graph, outcome.dataset.whole()
+    parts = outcome.metrics, tables, fit.model, graphs, None if path else outcome
     return Run(path, stored, schema, *parts), write
 
 

@@ -69,11 +69,11 @@ class Run:
         metrics: Mapping[str, Any],
         tables: Mapping[str, pd.DataFrame] | None = None,
         model: Model | None = None,
-        graph: Graph | None = None,
+        graphs: tuple[Graph, Graph | None] | None = None,
         outcome: Outcome | None = None,
     ) -> None:
         self.path, self.settings, self.schema, self.metrics = path, settings, schema, metrics
-        self._tables, self._model, self._graph, self._outcome = tables, model, graph, outcome
+        self._tables, self._model, self._graphs, self._outcome = tables, model, graphs, outcome
         self._results = json.dumps(metrics)
 
     _repr_html_ = shown_as("run")
@@ -147,10 +147,10 @@ class Run:
             target: The predicted column, if not the first that has this id.
             data: What `predict` takes. By default, the data of the run, which must be unchanged.
         """
-        graph = self._own_graph() if data is None else self._read(data)
+        graph, whole = self._own_graphs() if data is None else (self._read(data), None)
         subject = find_subject(graph, self.schema, str(id), target)
         predictions = self._own_predictions if data is None else self._predict(graph)
-        return explain(subject, self.model, graph, self._program, predictions, self._limits)
+        return explain(subject, self.model, graph, self._program, predictions, self._limits, whole)
 
     def export(self, out: str | PathLike[str], *, network_only: bool = False) -> Export:
         """Write the model with its preprocessing as a SavedModel, and return its signatures.
@@ -191,35 +191,43 @@ class Run:
         texts = (Source(text, f"rules.{n}") for n, text in enumerate(self.settings["rules"]))
         return parse(texts, self._limits)
 
+    @property
+    def _has_hard_rules(self) -> bool:
+        return any(statement.weight == "hard" for statement in self._theory.statements)
+
     @cached_property
     def _program(self) -> Program:
         return typecheck(self._theory, self.schema, self._limits)
 
     @cached_property
     def _own_predictions(self) -> Predictions:
-        return self._predict(self._own_graph())
+        return self._predict(*self._own_graphs())
 
     def _folder(self) -> Path:
-        """Files are read on first use, by when `force` may have put another run in their place."""
-        assert self.path is not None
-        results = json.dumps(json.loads(read_text(self.path / folder.METRICS)))
-        schema = Schema.model_validate_json(read_text(self.path / folder.SCHEMA))
-        if (results, schema.model_dump_json()) != (self._results, self.schema.model_dump_json()):
-            raise UserError(f"{self.path} now holds another run. Open that with `rw.load`.")
-        return self.path
+        path = self.path
+        assert path is not None
+
+        def has_its_schema() -> bool:
+            stored = Schema.model_validate_json(read_text(path / folder.SCHEMA))
+            return stored.model_dump_json() == self.schema.model_dump_json()
+
+        folder.refuse_replaced(path, self._results, has_its_schema)
+        return path
 
     def _read(self, data: Any) -> Graph:
-        return encode(read_new(data, self.schema, self.settings["data"]), self.schema)
+        graph = encode(read_new(data, self.schema, self.settings["data"]), self.schema)
+        if self._has_hard_rules:
+            check_data(self._program, graph, self._limits)
+        return graph
 
-    def _predict(self, graph: Graph) -> Predictions:
-        if not any(statement.weight == "hard" for statement in self._theory.statements):
+    def _predict(self, graph: Graph, whole: Graph | None = None) -> Predictions:
+        if not self._has_hard_rules:
             return self.model.predict_graph(graph)
-        check_data(self._program, graph, self._limits)
-        return repair(self._program, graph, self.model.predict_graph(graph), self._limits)
+        return repair(self._program, whole or graph, self.model.predict_graph(graph), self._limits)
 
-    def _own_graph(self) -> Graph:
-        """Return the data as the task saw it, read again if this run came from its folder."""
-        if self._graph is None:
+    def _own_graphs(self) -> tuple[Graph, Graph | None]:
+        """Return the data as the task saw it, and `Dataset.whole`. A loaded run reads it again."""
+        if self._graphs is None:
             path = self._folder()
             advice = "Pass the data with --data, or `data=` in Python."
             try:
@@ -235,8 +243,9 @@ class Run:
                     f"{self.path}: the data has changed since this run, so its predictions may "
                     f"have too. {advice}"
                 )
-            self._graph = encode(prepare(experiment).visible(), self.schema)
-        return self._graph
+            dataset = prepare(experiment)
+            self._graphs = encode(dataset.visible(), self.schema), dataset.whole()
+        return self._graphs
 
 
 def needed_components(path: Path, settings: Mapping[str, Any]) -> dict[str, Component]:

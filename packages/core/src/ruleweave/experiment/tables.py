@@ -83,13 +83,13 @@ def write_tables(tables: Mapping[str, pd.DataFrame], paths: Mapping[str, Path]) 
 
 
 def _keys(graph: Graph, name: str) -> dict[str, Any]:
-    """An edge is known by its row and its ends. The reverses of a symmetric set are left out."""
+    """An edge is known by its id or row, and its ends. A symmetric set's reverses are left out."""
     if name in graph.nodes:
         return {"id": graph.nodes[name].ids}
     edges = graph.edges[name]
     senders, receivers = edges.senders[: edges.listed], edges.receivers[: edges.listed]
     return {
-        "id": np.arange(len(senders)),
+        "id": np.arange(len(senders)) if edges.ids is None else edges.ids[: edges.listed],
         "source": graph.nodes[edges.source].ids[senders],
         "target": graph.nodes[edges.target].ids[receivers],
     }

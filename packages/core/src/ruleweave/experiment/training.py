@@ -47,6 +47,8 @@ def job_of(experiment: Experiment, dataset: Dataset) -> Job:
     check_rules(dataset.program, graph)
     check_data(dataset.program, dataset.graph, experiment.limits)
     check_satisfiable(dataset.program, graph, experiment.limits)
+    if whole := dataset.whole():
+        check_satisfiable(dataset.program, whole, experiment.limits)
     program = replace(dataset.program, schema=lean_schema(dataset.schema, experiment.theory))
 
     assert experiment.model is not None

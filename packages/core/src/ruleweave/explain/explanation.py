@@ -64,8 +64,12 @@ def explain(
     program: Program,
     predictions: Predictions,
     limits: Limits,
+    repaired_on: Graph | None = None,
 ) -> Explanation:
-    """Explain one of the repaired `predictions` that a model gave for a graph."""
+    """Explain one of the repaired `predictions` that a model gave for a graph.
+
+    `repaired_on` is that graph with the held-out edges that repair read, if it read any.
+    """
     target, row = subject.target, subject.row
     marks, whole = changed(target, predictions), predictions[target.key][[row]]
     own = float(unrepaired(target, {target.key: whole})[0])
@@ -82,7 +86,7 @@ def explain(
         prediction=subject.spelled(answer),
         probability=None if target.kind == "number" else float(subject.output(whole, answer)[0]),
         repaired_from=subject.spelled(own) if repaired else None,
-        rules=grounds(subject, graph, program, predictions, limits),
+        rules=grounds(subject, repaired_on or graph, program, predictions, limits),
         baseline=float(subject.output(near.predicted, answer)[0]),
         nodes=sum(map(len, near.graph.nodes.values())),
         sampled=near.sampled,

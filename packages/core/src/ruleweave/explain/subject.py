@@ -22,8 +22,8 @@ class Subject:
 
     def id(self, graph: Graph) -> str:
         """Return the row's `id` in predictions.csv."""
-        nodes = graph.nodes.get(self.target.set)
-        return str(self.row if nodes is None else nodes.ids[self.row])
+        ids = graph.sets[self.target.set].ids
+        return str(self.row if ids is None else ids[self.row])
 
     def nodes(self, graph: Graph) -> list[tuple[str, int]]:
         """Return the set and row of the node, or of both ends of the edge."""
@@ -67,7 +67,11 @@ def find_subject(graph: Graph, schema: Schema, id_: str, name: str | None = None
             if id_ in nodes.listing.get("id", ()):
                 raise UserError(f"the row {id_!r} was left out, so it has no prediction.")
             hint = hint or suggest(id_, nodes.rows)
-        elif edges := graph.edges.get(target.set):
+        elif (edges := graph.edges.get(target.set)) and edges.ids is not None:
+            if len(found := np.flatnonzero(edges.ids == id_)):
+                return Subject(target, int(found[0]))
+            hint = hint or suggest(id_, edges.ids)
+        elif edges:
             size = len(edges) if edges.listed is None else edges.listed
             if id_.isdecimal() and len(id_) < 20 and int(id_) < size:
                 return Subject(target, int(id_))

@@ -37,6 +37,19 @@ def copies(graph: Graph) -> Iterator[Copy]:
                     yield Copy(name, key, end, own, ends)
 
 
+def twins(graph: Graph, name: str, key: str) -> Iterator[tuple[str, str]]:
+    """Yield each other set that repeats a column row for row, and its name for that column."""
+
+    def listed(name: str, key: str) -> Column:
+        rows = graph.sets[name]
+        return rows.columns[key].take(np.arange(len(rows))[: getattr(rows, "listed", None)])
+
+    for other, rows in graph.sets.items():
+        own = find_name(key, rows.columns) if other != name else None
+        if own and _same(listed(name, key), listed(other, own)):
+            yield other, own
+
+
 def references(graph: Graph, name: str) -> Iterator[tuple[str, str]]:
     """Yield each column of a node set that holds the ids which its edges lead to, and their set."""
     for edges in graph.edges.values():

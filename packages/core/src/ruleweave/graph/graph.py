@@ -122,6 +122,7 @@ class EdgeSet(Rows):
         pool: Whether each edge leads from a part to its whole, as from an atom to its molecule.
             A whole is predicted from the pooled states of its parts, and no message flows.
         listed: For a symmetric set, how many edges the user listed. Added reverses follow them.
+        ids: The user's own name for each edge, as text, which an added reverse shares.
     """
 
     source: str
@@ -133,6 +134,10 @@ class EdgeSet(Rows):
     weight: str | None = field(default=None, kw_only=True)
     pool: bool = field(default=False, kw_only=True)
     listed: int | None = field(default=None, kw_only=True)
+    ids: NDArray[Any] | None = field(default=None, kw_only=True)
+
+    def take(self, rows: NDArray[np.int64], **own: Any) -> Self:
+        return super().take(rows, ids=None if self.ids is None else self.ids[rows], **own)
 
     def __len__(self) -> int:
         return len(self.senders)
@@ -143,6 +148,10 @@ class EdgeSet(Rows):
         object.__setattr__(self, "messages", self.messages and not self.pool)
         if self.senders.ndim != 1 or self.senders.shape != self.receivers.shape:
             raise UserError("senders and receivers must be flat arrays of one length.")
+        if self.ids is not None:
+            object.__setattr__(self, "ids", frozen(self.ids, object))
+            if len(self.ids) != len(self):
+                raise UserError(f"ids has {len(self.ids):,} rows, but its set has {len(self):,}.")
         super().__post_init__()
 
     @cached_property

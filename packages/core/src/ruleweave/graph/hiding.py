@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ruleweave.graph.copies import copies
+from ruleweave.errors import UserError
+from ruleweave.graph.copies import copies, twins
 from ruleweave.graph.graph import EdgeSet, Graph, Split
 from ruleweave.graph.labels import labels_of
 from ruleweave.graph.roles import times
@@ -46,6 +47,29 @@ def answers(graph: Graph, schema: Schema, name: str) -> set[str]:
     """Return the `name_key` of each target and `train_only` column of a set."""
     targets = (target.name for target in schema.targets if target.set == name)
     return set(map(name_key, (*targets, *graph.sets[name].train_only)))
+
+
+def without_twins(graph: Graph, schema: Schema) -> Graph:
+    """Drop each target and `train_only` column from the other tables that its file serves as.
+
+    An edge's copy of its end's column stays, as `for_training` hides it with the original.
+    """
+    kept = {(name, key) for name in graph.sets for key in answers(graph, schema, name)}
+    secret = [(n, k) for n, r in graph.sets.items() for k in r.columns if (n, name_key(k)) in kept]
+    kept |= {
+        (c.edges, name_key(c.key)) for c in copies(graph) if (c.nodes, name_key(c.key)) in kept
+    }
+    for name, key in dict.fromkeys(twin for each in secret for twin in twins(graph, *each)):
+        rows = graph.sets[name]
+        if (name, name_key(key)) in kept or key == rows.time:
+            continue
+        if key in (rows.inputs or ()):
+            raise UserError(
+                f"`features` of {name!r} lists {key!r}, which is a target or `train_only` in "
+                "another set. Remove it there: a model would copy the answer."
+            )
+        graph = graph.update(name, columns={k: c for k, c in rows.columns.items() if k != key})
+    return graph
 
 
 def for_training(graph: Graph, schema: Schema) -> Graph:

@@ -165,6 +165,9 @@ class EdgeTable(TableOptions):
 
     model_config = ConfigDict(validate_by_name=True)
 
+    id: str | None = None
+    """The column that names each edge in predictions. Without it, rows count from 0."""
+
     source: str = "source"
     """The column with the id of the node that each edge leaves."""
 

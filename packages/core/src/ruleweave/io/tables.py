@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,7 +34,18 @@ def read_tables(options: TablesOptions) -> Graph:
     missing = options.missing
     nodes = {name: _nodes(name, table, missing) for name, table in options.nodes.items()}
     edges = {name: _edges(name, table, missing, nodes) for name, table in options.edges.items()}
-    return Graph(nodes, edges)
+    return _without_split_columns(Graph(nodes, edges), {**options.nodes, **options.edges})
+
+
+def _without_split_columns(graph: Graph, tables: Mapping[str, TableOptions]) -> Graph:
+    """Where one file serves as several tables, the split of one is no column of the others."""
+    for one, name in product(tables.values(), tables):
+        path, columns = tables[name].path, graph.sets[name].columns
+        files = isinstance(path, Path) and isinstance(one.path, Path)
+        same = path == one.path if files else path is one.path
+        if same and isinstance(one.split, str) and (key := find_name(one.split, columns)):
+            graph = graph.update(name, columns={k: c for k, c in columns.items() if k != key})
+    return graph
 
 
 def _nodes(name: str, options: NodeTable, missing: tuple[str, ...]) -> NodeSet:
@@ -59,14 +72,14 @@ def _edges(
             f"edge set {name!r} goes from {source!r} to {target!r}, so it cannot be symmetric. "
             "Remove `symmetric:`; messages flow both ways without it."
         )
-    table, keys = _load(
-        name, options, source=options.source, target=options.target, split=_split_column(options)
-    )
+    ends = {"source": options.source, "target": options.target}
+    table, keys = _load(name, options, **ends, id=options.id, split=_split_column(options))
     edges = EdgeSet(
         source,
         target,
         end_rows(table, keys["source"], source, nodes[source]),
         end_rows(table, keys["target"], target, nodes[target]),
+        ids=unique_ids(table, keys["id"]) if "id" in keys else None,
         messages=options.messages,
         pool=options.pool,
         weight=table.find(options.weight, "weight") if options.weight else None,

@@ -64,22 +64,22 @@ def repairs(outcome: Outcome, leading: Sequence[Comparison]) -> list[Repairs]:
 
 def largest_changes(outcome: Outcome, target: Target) -> Index | None:
     """Return the repaired rows of predictions.csv, from the one that the model most resisted."""
-    if (marks := changed(target, outcome.predictions)) is None:
+    if (marks := changed(target, outcome.final)) is None:
         return None
     rows = np.flatnonzero(written(outcome.graph, target, marks))
-    predicted = outcome.predictions[target.key][rows]
+    predicted = outcome.final[target.key][rows]
     if target.kind == "number":
-        sizes = np.abs(decide(target, outcome.predictions).values[rows] - predicted[:, 0])
+        sizes = np.abs(decide(target, outcome.final).values[rows] - predicted[:, 0])
     else:
-        sizes = predicted.max(axis=1) - chances(target, outcome.predictions)[rows]
+        sizes = predicted.max(axis=1) - chances(target, outcome.final)[rows]
     return rows[np.argsort(-sizes, kind="stable")]
 
 
 def _changes(outcome: Outcome, target: Target, rows: Index) -> list[Change]:
-    labels, predicted = labels_of(outcome.dataset.graph, target), outcome.predictions[target.key]
+    labels, predicted = labels_of(outcome.dataset.graph, target), outcome.final[target.key]
     before, after = (
-        unrepaired(target, outcome.predictions),
-        decide(target, outcome.predictions).values,
+        unrepaired(target, outcome.final),
+        decide(target, outcome.final).values,
     )
     return [
         Change(

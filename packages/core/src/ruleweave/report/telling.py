@@ -66,8 +66,9 @@ def _merits(scored: Comparison) -> dict[str, NDArray[Any]]:
 def _told(outcome: Outcome, subject: Subject, reason: str) -> Telling:
     labels = labels_of(outcome.dataset.graph, subject.target)
     label = None if np.isnan(value := labels.values[subject.row]) else cell(labels, value)
-    given = outcome.fit.model, outcome.graph, outcome.dataset.program, outcome.predictions
+    given = outcome.fit.model, outcome.graph, outcome.dataset.program, outcome.final
+    limits, whole = outcome.experiment.limits, outcome.dataset.whole()
     try:
-        return Telling(reason, label, explain(subject, *given, outcome.experiment.limits))
+        return Telling(reason, label, explain(subject, *given, limits, whole))
     except Exception as error:  # A plugin's model may fail on a subgraph. The run must not be lost.
         return Telling(reason, label, None, f"{type(error).__name__}: {error}")

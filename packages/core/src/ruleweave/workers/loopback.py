@@ -59,7 +59,11 @@ def on_loopback(port: int) -> Iterator[None]:
         for decoy in decoys:
             _intercept(decoy, port)
         yield
-        if not [_confine(each) for each in sockets_on(port, but=decoys) if listens(each)]:
+        confined = False
+        for server in filter(listens, sockets_on(port, but=decoys)):
+            _confine(server)
+            confined = True
+        if not confined:
             raise OSError("found no socket of TensorFlow's")
     except OSError as error:
         raise UserError(

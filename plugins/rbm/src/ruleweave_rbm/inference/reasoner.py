@@ -46,12 +46,12 @@ class Posterior(energy.Distribution):
     def log_doubts(self) -> None:
         """Say how far the marginals can be trusted, where they are given without these fields."""
         if self.sampled:
+            best = "" if self.optimal else " `best` is only the best that was found."
             logging.getLogger("ruleweave").warning(
                 f"{self.sampled:,} atoms were sampled, so their probabilities are not certain. The "
                 f"standard error is up to {max(self.error, 0.001):.3f}, but a narrow peak that "
                 "every chain missed could make them far off. The method 'exact' has no such risk."
-                + " `best` is only the best that was found."
-                * (not self.optimal)
+                + best
             )
 
 
