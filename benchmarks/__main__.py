@@ -9,7 +9,7 @@ SUITES = (
     *("links", "embeddings", "mining", "templates"),
     *("large", "workers", "checkpoints", "serving"),
     *("molecules", "text", "programs", "scenes", "physics", "hamiltonian", "partof"),
-    *("commands", "functions"),
+    *("fraud", "commands", "functions"),
 )
 
 parser = argparse.ArgumentParser(prog="nox -s bench --", description="Print Markdown tables.")
