@@ -39,9 +39,20 @@ def drift(predictions: Tensor, shares: Tensor) -> Tensor:
     return ops.sum(shares * (held - ops.log(ops.mean(predictions, axis=0) + 1e-7)))
 
 
-def chance_agreement(shares: NDArray[np.float32], baseline: NDArray[np.float32] | None) -> float:
-    """Return how often two rows drawn at random may share a class, by the labels or baseline."""
-    means = [shares / shares.sum(), *([] if baseline is None else [baseline.mean(axis=0)])]
+def chance_agreement(
+    shares: NDArray[np.float32],
+    baseline: NDArray[np.float32] | None,
+    reads: NDArray[np.float32] | None,
+) -> float:
+    """Return how often two rows drawn by `reads` may share a class, by the labels or baseline.
+
+    Where it has these very rows, its answers count too, as rules make a model surer of them.
+    """
+    means = [shares / shares.sum()]
+    if baseline is not None:
+        means.append(np.average(baseline, 0, reads))
+        if reads is not None:
+            means.append(np.bincount(baseline.argmax(axis=1), reads) / reads.sum())
     return float(max(np.square(each).sum() for each in means))
 
 

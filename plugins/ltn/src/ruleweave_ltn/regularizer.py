@@ -33,8 +33,8 @@ from ruleweave_ltn.guard import chance_agreement, crowding, drift, odds, sparing
 from ruleweave_ltn.pairs import Pairs
 
 _FEWEST_TYPICAL = 128
-_Held = tuple[NDArray[np.float32], float]
-"""A target's weighted class shares, and its rows' agreement by chance."""
+_Held = tuple[NDArray[np.float32], NDArray[np.float32] | None]
+"""A target's weighted class shares, and its predictions without rules."""
 
 
 @keras.saving.register_keras_serializable("ruleweave")
@@ -120,8 +120,7 @@ class LogicRegularizer(Regularizer):
         found = []
         for target in self.guarded:
             own = baseline[target.key] if baseline else None
-            shares = weighted_shares(graph.column(target.set, target.name), own)
-            found.append((shares, chance_agreement(shares, own) if shares.any() else 1.0))
+            found.append((weighted_shares(graph.column(target.set, target.name), own), own))
         return found
 
     def _completed(
@@ -136,7 +135,7 @@ class LogicRegularizer(Regularizer):
         active = [weights[each.circuit.rule.name] * bool(each.groundings) for each in groundings]
         arrays["rule_weights"] = np.array(active, np.float32)
         for number, target in enumerate(self.guarded):
-            shares, agreement = held[number]
+            shares, baseline = held[number]
             pressure = sum(
                 weight
                 for weight, circuit in zip(active, self.circuits, strict=True)
@@ -147,7 +146,9 @@ class LogicRegularizer(Regularizer):
             arrays[f"shares{number}"] = np.float32(pressure) * shares
             if any(_ties(circuit, target) for circuit in self.circuits):
                 reads = self._reads(arrays, active, target, rows[target.set])
-                arrays[f"reads{number}"] = reads * np.float32(shares.any())
+                arrays[f"reads{number}"] = reads = reads * np.float32(shares.any())
+                own = None if f"typical{number}" in arrays else reads  # A portion has other rows.
+                agreement = chance_agreement(shares, baseline, own) if reads.any() else 1.0
                 arrays[f"agreement{number}"] = np.array([agreement], np.float32)
         for pairs in filter(None, self.pairs):
             arrays |= pairs.fold(arrays)
