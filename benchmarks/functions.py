@@ -1,5 +1,6 @@
 """The public functions whose work grows with their input, at three sizes, in a warm process."""
 
+import gc
 import re
 import time
 from argparse import Namespace
@@ -114,7 +115,8 @@ def _measure(case: Case, folder: Path) -> tuple[float, float]:
     """Return the seconds of a call, and by how many megabytes its peak exceeds its start."""
     with chdir(folder):
         work = case()
+        gc.collect()  # Or this call might pay for the objects of the last.
         Path("/proc/self/clear_refs").write_text("5")  # The peak falls to the present size.
         before, start = peak(), time.perf_counter()
         work()
-        return time.perf_counter() - start, 1024 * (peak() - before)
+        return time.perf_counter() - start, max(1024 * (peak() - before), 0)

@@ -38,13 +38,13 @@ def to_networkx(graph: Graph, edge_set: str | None = None) -> nx.Graph:
     loops = (edges.senders == edges.receivers)[: edges.listed].sum()
     undirected = edges.listed is not None and len(edges) == 2 * edges.listed - loops
     kept = slice(edges.listed if undirected else None)
-    network = nx.MultiGraph() if undirected else nx.MultiDiGraph()
+    ends = np.stack([edges.senders[kept], edges.receivers[kept]]).astype(np.int64)
+    low, high = np.sort(ends, axis=0) if undirected else ends
+    classes = (nx.Graph, nx.MultiGraph) if undirected else (nx.DiGraph, nx.MultiDiGraph)
+    network = classes[pd.Index(low * len(nodes) + high).has_duplicates]()
     network.add_nodes_from(zip(nodes.ids, _records(nodes), strict=True))
-    ends = nodes.ids[edges.senders[kept]], nodes.ids[edges.receivers[kept]]
-    network.add_edges_from(zip(*ends, _records(edges)[kept], strict=True))
-    if any(key for *_, key in network.edges(keys=True)):
-        return network
-    return nx.Graph(network) if undirected else nx.DiGraph(network)
+    network.add_edges_from(zip(*nodes.ids[ends], _records(edges)[kept], strict=True))
+    return network
 
 
 def network_sets(
@@ -61,7 +61,7 @@ def network_sets(
         twice = Counter(ids).most_common(1)[0][0]
         raise UserError(f"{origin}: two nodes are both spelt {twice!r}. Rename one.")
     rows = {node: row for row, node in enumerate(network)}
-    links = [*network.edges(data=True)]
+    links = [*iter(network.edges(data=True))]  # Asking a view its length walks it once more.
     senders, receivers = np.array([(rows[a], rows[b]) for a, b, _ in links]).reshape(-1, 2).T
     nodes = _frame([own for _, own in network.nodes(data=True)], network.graph.get("node_default"))
     edges = _frame([own for *_, own in links], network.graph.get("edge_default"))
