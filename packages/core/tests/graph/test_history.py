@@ -139,6 +139,34 @@ def test_what_an_edge_set_hides_is_in_no_other_table_of_its_file():
         checked("paid.fraud", paid={}, again={"features": ["fraud"]})
 
 
+@pytest.mark.parametrize(
+    ("cells", "kind", "own"),
+    [
+        ([0, 1, 1, -1], None, {"missing": [-1]}),
+        (["yes", "no", "open", "no"], None, {"missing": ["open"]}),
+        ([2.5, -999, 0.125, 7], None, {"missing": [-999]}),
+        (["yes", "no"], "number", {}),
+        ([10, 20, 5], "class", {}),
+    ],
+)
+@pytest.mark.parametrize("late", [[], ["y"]])
+def test_a_twin_is_found_however_each_table_reads_it(cells, kind, own, late):
+    size = 48
+    table = pd.DataFrame({"y": np.resize(cells, size), "source": range(size), "x": range(size)})
+    table["target"] = np.roll(table["source"], 1)
+    edges = {"paid": {"path": table, **own}, "again": {"path": table}}
+    data = {"nodes": {"pay": {"path": table, "train_only": late}}, "edges": edges}
+    graph = rw.check({"data": data, "predict": [{"name": "paid.y", "type": kind}]}).graph
+    assert [name for name, rows in graph.sets.items() if "y" in rows.columns] == ["paid"]
+
+
+def test_a_hidden_column_cannot_serve_another_table():
+    with pytest.raises(rw.UserError, match=r"`weight` of 'again' .* would copy the answer"):
+        checked("paid.amount", paid={}, again={"weight": "amount"})
+    with pytest.raises(rw.UserError, match="'part', which is the `split` of another set"):
+        checked("pay.fraud", nodes={"split": "part"}, paid={"features": ["part"]})
+
+
 def test_the_split_of_one_table_is_no_column_of_another_from_its_file():
     assert "part" in checked("pay.fraud", nodes={"id": "id"}, paid={})["paid"]
     assert "part" not in checked("pay.fraud", nodes={"split": "part"}, paid={})["paid"]

@@ -65,6 +65,15 @@ def references(graph: Graph, name: str) -> Iterator[tuple[str, str]]:
 
 
 def _same(one: Column, other: Column) -> bool:
-    if (one.kind, one.labels) == (other.kind, other.labels):
-        return np.array_equal(one.values, other.values, equal_nan=True)
-    return np.array_equal(one.blank, other.blank) and np.array_equal(one.spelled(), other.spelled())
+    """Compare the cells that both have, since each table has its own blanks and types."""
+    if len(one) != len(other):
+        return False
+    both = np.flatnonzero(~(one.blank | other.blank))
+    if not len(both):
+        return np.array_equal(one.blank, other.blank)
+    one, other = one.take(both), other.take(both)
+    if one.labels or other.labels:
+        words = one.as_kind("class", "")
+        if np.array_equal(words.values, other.as_kind("class", "").recode(words.labels).values):
+            return True
+    return np.array_equal(one.values, other.values)

@@ -54,18 +54,21 @@ def without_twins(graph: Graph, schema: Schema) -> Graph:
 
     An edge's copy of its end's column stays, as `for_training` hides it with the original.
     """
-    kept = {(name, key) for name in graph.sets for key in answers(graph, schema, name)}
-    secret = [(n, k) for n, r in graph.sets.items() for k in r.columns if (n, name_key(k)) in kept]
-    kept |= {
-        (c.edges, name_key(c.key)) for c in copies(graph) if (c.nodes, name_key(c.key)) in kept
-    }
-    for name, key in dict.fromkeys(twin for each in secret for twin in twins(graph, *each)):
+    named = {(name, key) for name in graph.sets for key in answers(graph, schema, name)}
+    secret = [(n, k) for n, r in graph.sets.items() for k in r.columns if (n, name_key(k)) in named]
+    copied = [each for each in copies(graph) if (each.nodes, name_key(each.key)) in named]
+    split = {name for name, rows in graph.sets.items() if rows.split is not None}
+    for original, (name, key) in [(n, twin) for n, k in secret for twin in twins(graph, n, k)]:
         rows = graph.sets[name]
-        if (name, name_key(key)) in kept or key == rows.time:
+        hiders = {each.nodes for each in copied if (each.edges, each.key) == (name, key)}
+        hiders |= {name} if (name, key) in secret else set()
+        # `train_only` hides nothing in a set without a split.
+        if key == rows.time or (hiders & split if original in split else hiders):
             continue
-        if key in (rows.inputs or ()):
+        if (listed := key in (rows.inputs or ())) or key == getattr(rows, "weight", None):
+            option = "features" if listed else "weight"
             raise UserError(
-                f"`features` of {name!r} lists {key!r}, which is a target or `train_only` in "
+                f"`{option}` of {name!r} lists {key!r}, which is a target or `train_only` in "
                 "another set. Remove it there: a model would copy the answer."
             )
         graph = graph.update(name, columns={k: c for k, c in rows.columns.items() if k != key})

@@ -44,6 +44,11 @@ def _without_split_columns(graph: Graph, tables: Mapping[str, TableOptions]) -> 
         files = isinstance(path, Path) and isinstance(one.path, Path)
         same = path == one.path if files else path is one.path
         if same and isinstance(one.split, str) and (key := find_name(one.split, columns)):
+            if key in (graph.sets[name].inputs or ()):
+                raise UserError(
+                    f"`features` of {name!r} lists {key!r}, which is the `split` of another set. "
+                    "Remove it there."
+                )
             graph = graph.update(name, columns={k: c for k, c in columns.items() if k != key})
     return graph
 
