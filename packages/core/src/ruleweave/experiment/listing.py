@@ -41,10 +41,14 @@ def _ranks(target: Target, predictions: Predictions) -> NDArray[np.int64]:
     keys = keys[order]
     # A probability moves with its logit, so near 0 and 1 it has little noise.
     sizes = np.abs(keys) + target.spread if target.kind == "number" else 4 * keys * (1 - keys)
-    falls = np.abs(np.diff(keys, axis=0)) > _NOISE * sizes[1:]
-    places = np.arange(1, len(keys) + 1)
-    places[1:] *= falls.any(axis=1)
-    return np.maximum.accumulate(places)[np.argsort(order)]
+    lows, highs = (keys - _NOISE * sizes).tolist(), (keys + _NOISE * sizes).tolist()
+    # Each row is held against the first of its rank, or a crowd of near scores would be one tie.
+    places, first = np.empty(len(keys), np.int64), 0
+    for at, (answer, score) in enumerate(keys.tolist()):
+        if answer < lows[first][0] or not lows[first][1] <= score <= highs[first][1]:
+            first = at
+        places[at] = first + 1
+    return places[np.argsort(order)]
 
 
 def with_blanks(
