@@ -26,6 +26,17 @@ def test_edge_lists_as_they_are_written(read, links, files):
     assert links(read("edgelist", files)) == [("1", "007", 0.5), ("007", "3", 1)]
 
 
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ('1" pipe,2" valve\n2" valve,3" tee\n', ['1" pipe', '2" valve', '3" tee']),
+        ('source target weight\n"a x" "b y" 0,5\n"b y" "c z" 1,5\n', ["a x", "b y", "c z"]),
+    ],
+)
+def test_only_a_quote_at_its_start_encloses_a_field(read, text, ids):
+    assert [*read("edgelist", text).nodes["node"].ids] == ids
+
+
 def test_ids_may_have_spaces_between_tabs(read, links):
     graph = read("edgelist", "Al B\tNA\n", symmetric=True, node_set="person", edge_set="knows")
     assert links(graph, "knows") == [("Al B", "NA"), ("NA", "Al B")]

@@ -95,6 +95,9 @@ def test_columns_name_a_file_that_has_no_header(nodes, content):
         "1.5e+00,2.5e-01,3.0e+00\n1e+00,2e+00,3e+00\n",
         "5.1,3.5,setosa\n4.9,3.0,setosa\n7.0,3.2,versicolor\n",
         "low,big,bad\nlow,small,good\nhigh,big,bad\n",
+        "2024-01-01,3.5,1\n2024-01-02,3.6,2\n",
+        ".5,-.3,+1\n1,2,3\n",
+        "?,3.5,cat\n4.9,3.0,cat\n7.0,3.2,dog\n",
     ],
 )
 def test_a_first_row_of_data_is_not_taken_for_names(nodes, content):
@@ -110,6 +113,9 @@ def test_a_first_row_of_data_is_not_taken_for_names(nodes, content):
         ("0,1,2", "0,1,1\n1,0,2"),
         ("400,410.5,420,430,440,450,460,475", "1,2,3,4,5,6,7,8"),
         ("sample,7157,672", "a,2,3"),
+        ("2024-01-01,2024-01-02", "1,2"),
+        ("0,1,2,spam", "1,2,3,spam\n4,5,6,ham"),
+        ("age,smoker,diabetic", "50,smoker,diabetic\n40,non-smoker,healthy"),
         ("Red,Green,Blue", "Red,,Blue\n,Green,Blue"),
     ],
 )

@@ -226,6 +226,18 @@ def test_a_matrix_that_has_lost_a_column_is_no_list_of_edges(size, top):
                 read("mis", text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Source,Target\n0,1\n1,0\n1,1\n",
+        "from,to\n0,1\n1,0\n1,1\n",
+        "Source,Target,Weight\n0,1,1\n1,0,1\n0,0,1\n",
+    ],
+)
+def test_a_header_of_edges_rules_out_a_matrix(text):
+    assert named_edges(read("mis", text)) == ({0, 1}, {frozenset({0, 1}): 1})
+
+
 def test_four_weighted_edges_are_no_matrix():
     assert len(read("maxcut", "0 1 2\n2 0 1\n3 0 1\n2 3 4\n").graph.edges) == 4
     assert len(read("maxcut", "source target w\n0 1 2\n2 0 1\n3 1 0\n2 3 4\n").graph.edges) == 4
@@ -252,6 +264,10 @@ def test_a_title_above_a_header_and_a_name_beside_a_small_puzzle_do_no_harm():
     text = "My list,\nname,puzzle\nPuzzle 1,1...3.1..1.34..1\n,\nlast,..3.4......1.2..\n"
     found = [str(puzzle) for _, puzzle in read_all("sudoku", text)]
     assert found == ["4 by 4, 7 givens", "4 by 4, 4 givens"]
+
+
+def test_a_title_above_numbered_puzzles_is_no_row():
+    assert len([*read_all("sudoku", f"My puzzles,\n1,{PUZZLE}\n2,{PUZZLE}\n")]) == 2
 
 
 def boxed(rows):

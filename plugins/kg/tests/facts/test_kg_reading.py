@@ -133,6 +133,12 @@ def test_where_two_columns_are_named_the_third_is_the_other(read):
         read(text)
 
 
+@pytest.mark.parametrize("form", ["{};{};{}", "{};{};{};", "{}|{}|{}|"])
+def test_names_may_have_commas_between_other_marks(read, form):
+    facts = [("Lee, Ann", "knows", "Ray, Bob"), ("Ray, Bob", "knows", "Lee, Ann")]
+    assert read("\n".join(form.format(*fact) for fact in facts)) == facts
+
+
 def test_a_first_fact_that_looks_like_a_header_is_not_dropped(read):
     text = "Source,type,Object\nSink,type,Object\n"
     with pytest.raises(UserError, match="may be a header or a fact"):
@@ -147,6 +153,7 @@ def test_a_first_fact_that_looks_like_a_header_is_not_dropped(read):
         (TSV + "\nNew York in USA\n", r":4: .* has 1 field\(s\), not 3"),
         ("a\tr\tb\tc\n" + TSV, r":1: .* has 4 field"),
         ("h,r,t\na,r,b\nb,r\n", r":3: .* has 2 field"),
+        ("Lee, Ann;knows;Ray, Bob;2020\n", r":1: .* has 4 field"),
         ("a,x;y,x;y\n", ":1: .* may be split at ';' or at ','"),
         ("a,r,b\nb,,c\n", ":2: column 'relation' is blank"),
         ("h,r,t\na,r,b\nh,r,t\n", ":3: .* repeats the header"),

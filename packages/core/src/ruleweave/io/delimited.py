@@ -38,8 +38,8 @@ def read_delimited(
     layout = given_layout(lines, names, origin) if names else find_layout(lines, keys)
     if not names and lacks_header(lines, layout, keys):
         raise UserError(
-            f"{origin}:{layout.line}: the first row holds data, not names. Add a header, or "
-            "name the columns under `columns:`."
+            f"{origin}:{layout.line}: the first row looks like data, not names. Add a header, or "
+            "name the columns under `columns:`. If it is the header, repeat its names there."
         )
     return read_body(lines, origin, layout, file.read())
 

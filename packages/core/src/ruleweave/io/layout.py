@@ -17,7 +17,9 @@ _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 100
 _DECLARED = re.compile(r'"?sep=(.)', re.IGNORECASE)
 _COMMENT = re.compile(r"#\s*\S")
-_NUMBER = re.compile(r"-?[\d.,]*\d([eE][-+]\d+)?")
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]\d+)?")
+_DATE = re.compile(r"\d+([-/.])\d+\1\d+([ T]\d+:.*)?")
+_BLANK = re.compile(r"\W+|na|n/a|nan|null", re.IGNORECASE)
 _YEAR = re.compile(r"(1[789]|2[01])\d\d")
 _SERIES = 8
 """So many numbers are not in order by chance."""
@@ -73,14 +75,17 @@ def lacks_header(lines: list[str], layout: Layout, keys: Collection[str]) -> boo
         return True
     if keys and {*map(name_key, keys)} <= {*map(name_key, layout.names)}:
         return False
-    if numbers and not words:
-        return not _could_be_names(numbers)
-    if not numbers and len(words) < 3:
+    if numbers and all(map(_DATE.fullmatch, words.values())):
+        return bool(words) or not _could_be_names(numbers)
+    if (len(numbers) > 2 and _could_be_names(numbers)) or (not numbers and len(words) < 3):
         return False
     sample = lines[layout.line : layout.line + _SAMPLE_LINES]
     rows = [r for r in _records(sample, layout.separator).values() if _named(r) != layout.names]
-    # A class comes again in its column, among others. A ticked box of a survey comes alone.
     below = {at: {row[at] for row in rows if at < len(row)} - {""} for at in words}
+    above_numbers = (at for at, cells in below.items() if all(map(_NUMBER.fullmatch, cells)))
+    if any(below[at] and not _BLANK.fullmatch(words[at]) for at in above_numbers):
+        return False
+    # A class comes again in its column, among others. A ticked box of a survey comes alone.
     classes = sum({word} < below[at] for at, word in words.items())
     return 2 * classes + bool(numbers) > len(words)
 

@@ -123,11 +123,14 @@ def _split(lines: Lines) -> Records:
 
 def _separator(lines: Lines) -> str | None:
     """Return the mark that every line has twice or, of several, the one round a plain relation."""
-    text = unquoted(lines)
-    marks = [mark for mark in ";|," if (np.asarray(pc.count_substring(text, mark)) == 2).all()]
+    text = unquoted(replace(lines, text=pc.utf8_rtrim(lines.text, ";|,")))
+    counts = {mark: np.asarray(pc.count_substring(text, mark)) for mark in ";|,"}
+    marks = [mark for mark, count in counts.items() if (count >= 2).all()]
     if len(marks) < 2:
-        return "".join(marks) or None
-    if len(plain := [m for m in marks if matches(text, f".*[{m}][^;|,]*[{m}].*").all()]) != 1:
+        return "".join(mark for mark in marks if (counts[mark] == 2).all()) or None
+    plain = [m for m in marks if matches(text, f".*[{m}][^;|,]*[{m}].*").all()]
+    plain = [mark for mark in plain if (counts[mark] == 2).all()] or plain
+    if len(plain) != 1:
         problem = f"may be split at {marks[0]!r} or at {marks[1]!r}. Put quotes round its names."
         lines.refuse(np.array([True]), problem)
     return plain[0]

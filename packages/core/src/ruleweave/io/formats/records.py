@@ -105,10 +105,10 @@ def _has_decimal_commas(lines: Lines, text: Text) -> bool:
 
 
 def unquoted(lines: Lines) -> Text:
-    """Return the lines without what is in quotes, where no mark separates."""
+    """Return the lines with `_` for each quoted field. A quote within a field may mean inches."""
     if not pc.any(pc.match_substring(lines.text, '"')).as_py():
         return lines.text
-    return pc.replace_substring_regex(lines.text, '"[^"]*"', "")
+    return pc.replace_substring_regex(lines.text, r'(^|[\s,;|])("[^"]*")+', r"\1_")
 
 
 def _cells(lines: Lines, separator: str) -> tuple[Text, NDArray[np.int64]]:

@@ -70,6 +70,8 @@ def _check_gaps(content: Content, lines: list[str], rows: list[Row]) -> None:
     gap = re.compile(f"(?=.*\\w)(?:{cell}){{{before}}}{_GAP}([{mark[0]}]|$)")
     # Titles stand above the header, so only the last line above the first puzzle is in doubt.
     top = max((at for at in range(first.line - 1) if re.search(r"\w", lines[at])), default=0)
+    if re.search(r"\d", left) and not re.search(r"\d", lines[top]):
+        top += 1  # A row would have a number, as the next has.
     for number, line in enumerate(lines[top:], top + 1):
         if found and gap.match(line):
             content.refuse("the line has a blank for its puzzle. Mend or delete it.", number)

@@ -16,7 +16,7 @@ _OTHERWISE_PARTED = re.compile(rb";|\d[ \t]+[-\d]")
 
 def is_adjacency(square: NDArray[Any], names: Sequence[Any] = ()) -> bool:
     """Know a matrix by what no list of edges is like: all 0 or 1, or with no loops."""
-    if square.dtype.kind not in "biuf" or square.shape != (len(square),) * 2 or "source" in names:
+    if square.dtype.kind not in "biuf" or square.shape != (len(square),) * 2 or _of_edges(names):
         return False
     if len(square) != 2 and np.isin(square, (0, 1)).all():
         return True
@@ -33,13 +33,18 @@ def read_matrix(text: bytes, weighted: bool, names: Sequence[str] = ()) -> Simpl
         square = np.array([row for line in text.split(b"\n") if (row := line.split())], float)
     except ValueError:
         return None
-    if "source" not in names and len(square) >= len(names) and _is_cut(square):
+    if not _of_edges(names) and len(square) >= len(names) and _is_cut(square):
         raise UserError(
             f"{len(square):,} rows of {width:,} numbers look like a matrix that has lost a column "
             "or a row. Make it square, or put 'source target' above a list of edges."
         )
     ids = names if len(names) == len(square) else ()  # Other words are a title.
     return from_matrix(square, weighted, ids) if width > 2 and is_adjacency(square, names) else None
+
+
+def _of_edges(names: Sequence[Any]) -> bool:
+    words = {str(name).lower() for name in names}
+    return any(map(words.issuperset, (("source", "target"), ("src", "dst"), ("from", "to"))))
 
 
 def _is_cut(table: NDArray[Any]) -> bool:
