@@ -31,7 +31,7 @@ class CNN(keras.layers.Layer):
         units: The width of the output.
         shape: An image's height, width and channels. By default it is one line of pixels.
         gain: What multiplies the features, to bring a pixel's spread to about 1.
-        filters, hidden, dropout, shift: As in `CNNOptions`.
+        **kwargs: The fields of `CNNOptions`, and those of any Keras layer.
     """
 
     def __init__(
