@@ -74,6 +74,7 @@ def test_a_rule_that_leaves_a_choice_of_facts_is_refused(rule):
 
 def test_a_saved_run_ranks_answers_and_explains_under_them(families, tmp_path, cli):
     """The soft rule would make `young5` a child of `old5` too."""
+    pytest.importorskip("ruleweave_ltn")
     rules = [
         "inverse [hard]: parent(X, Y) <-> child(Y, X).",
         "single [hard]: child(X, Y) & child(X, Z) -> Y = Z.",
