@@ -155,11 +155,13 @@ def test_a_batch_that_is_decoded_in_parts_keeps_its_order(monkeypatch):
 
 
 def test_a_saved_policy_gives_the_same_probabilities(case, tmp_path):
-    policy, (truth, _) = case
+    policy, truths = case
     policy.save(tmp_path / "policy.keras")
     loaded = keras.saving.load_model(tmp_path / "policy.keras")
-    found = loaded.predict_on_batch({"items": ITEMS[:1], "labels": np.array([[*truth]])})
-    np.testing.assert_allclose(found.sum(-1)[0], [*truth.values()], atol=1e-5)
+    # The batch that gave the truths: one of another shape rounds differently.
+    labels = np.array([[*truth] for truth in truths])
+    found = loaded.predict_on_batch({"items": ITEMS, "labels": labels})
+    np.testing.assert_array_equal(found.sum(-1), [[*truth.values()] for truth in truths])
 
 
 def test_a_dead_end_is_an_error_unless_a_beam_finds_a_way_round():
