@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from functools import cache
@@ -37,9 +36,7 @@ def call(*command, folder: Path, with_plugin=True, status=0):
 @pytest.fixture(scope="module")
 def installed_project(tmp_path_factory):
     """Give a folder with the project `my-KIND`, installed into `site` and nowhere else."""
-    pip = ["uv", "pip", "install", "--python", sys.executable]
-    if not shutil.which("uv"):
-        pip = [sys.executable, "-m", "pip", "install"]
+    pip = sys.executable, "-m", "uv", "pip", "install", "--python", sys.executable
 
     @cache
     def install(kind):
