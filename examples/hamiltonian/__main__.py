@@ -15,7 +15,7 @@ from .learning import COUNT, SMALL, TAUGHT, collection, sample, train, verdicts
 
 def main(quick: bool = False) -> pd.DataFrame:
     random = np.random.default_rng(0)
-    graphs, labels = sample(TAUGHT, SMALL, 1000 if quick else COUNT, random)
+    graphs, labels = sample(TAUGHT, SMALL, COUNT, random)
     run = train(collection(graphs, labels))
     degrees = by_degrees().fit(graphs, labels)
 
