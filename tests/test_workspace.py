@@ -70,3 +70,11 @@ def test_no_documented_install_asks_an_index_for_one_of_our_names():
     assert len(commands) > 3
     for command in commands:
         assert not re.search(r"[ \"']ruleweave(-\w+)?([ \"'>~]|$)", command), command
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5 matches `(?:x)*+` wrongly, and its equal `(?>(?:x)*)` rightly."""
+    possessive = re.compile(r"(?<!\\)\)([*+?]|\{[\d,]+\})\+")
+    sources = [path for folder in FOLDERS for path in (ROOT / folder).glob("src/**/*.py")]
+    assert len(sources) > 100
+    assert [path for path in sources if possessive.search(path.read_text(encoding="utf-8"))] == []

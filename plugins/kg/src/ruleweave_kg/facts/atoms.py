@@ -18,14 +18,14 @@ _LINE = rf"(?:{_ATOM}\s*\.\s*)*{_ATOM}\s*\.?\s*(?:[%#].*)?|(?:[^\t%#]*\)|\w*)\s*
 
 # The patterns below are possessive, so that a line which is no fact fails at once.
 _COMMENT = r"[%#].*+|/\*(?s:.*?)\*/"
-_TERM = rf"(?>(?:{_QUOTED})(?=\s*+[,)])|(?:[^,;\t()\n]++|\([^,()\n]*+\))++)"
+_TERM = rf"(?>(?:{_QUOTED})(?=\s*+[,)])|(?:[^,;\t()\n]++|\([^,()\n]*+\))+)"
 _FACT = rf"""(?![-~!¬?:]|\\\+)(?P<relation>(?>{_RELATION}))[ ]*+
     \(\s*+(?P<head>{_TERM})\s*+(?:,\s*+(?P<tail>{_TERM})\s*+)?\)(?!\s*+:-)(?:\s*+\.|(?=\s|\Z))"""
-_HEAD = rf"\w*+|(?>{_RELATION})[ ]*+\((?:{_QUOTED}|[^()]|\([^()]*+\))*+\)"
+_HEAD = rf"\w*+|(?>{_RELATION})[ ]*+\((?>(?:[\w\s,]+|{_QUOTED}|[^()]|\([^()]*+\))*)\)"
 _STOP = r"\.(?=\s|%|\Z)"
 # A clause of one line needs no full stop.
 _BODY = rf"""(?:(?!{_STOP})(?>{_QUOTED}|[^\n%#]))*?\)(?=[ \t]*+(?:[%#].*+)?(?:\n(?![-,;.)])|\Z))
-    |(?:(?!{_STOP})(?>{_QUOTED}|{_COMMENT}|(?s:.)))*+{_STOP}"""
+    |(?>(?:(?!{_STOP})(?>[\w\s,()]+|{_QUOTED}|{_COMMENT}|(?s:.)))*){_STOP}"""
 _STATEMENT = re.compile(
     rf"\s*+(?:{_COMMENT}|{_FACT}|(?:{_HEAD})\s*+[:?]-(?:{_BODY})|(?P<other>\S))", re.VERBOSE
 )

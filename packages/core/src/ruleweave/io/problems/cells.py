@@ -65,7 +65,7 @@ def _check_gaps(content: Content, lines: list[str], rows: list[Row]) -> None:
         return
     mark = re.search("[,;\t|]", lines[first.line - 1]) or ","
     left, found, _ = lines[first.line - 1].partition(str(first.cells))
-    cell = f'(?:"[^"]*"|[^"{mark[0]}])*+[{mark[0]}]'
+    cell = f'(?>(?:"[^"]*"|[^"{mark[0]}]+)*)[{mark[0]}]'
     before = len(re.findall(cell, left))
     gap = re.compile(f"(?=.*\\w)(?:{cell}){{{before}}}{_GAP}([{mark[0]}]|$)")
     # Titles stand above the header, so only the last line above the first puzzle is in doubt.

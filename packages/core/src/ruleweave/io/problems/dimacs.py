@@ -10,7 +10,7 @@ from ruleweave.io.problems.tokens import UNUSED, without_comments
 
 _HEADER = re.compile(rb"\s*+(p[ \t]+([a-z]+)\b(.*))")
 _MARKS = b"c#%`"
-_TITLE = re.compile(rb"\s*+(?:[a-z]{2}.*\s*+){1,20}+(?=p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d)")
+_TITLE = re.compile(rb"\s*+(?>(?:[a-z]{2}.*\s*+){1,20})(?=p[ \t]+[a-z]+[ \t]+\d+[ \t]+\d)")
 _SATLIB_END = re.compile(rb"%(?<!\S.)\s*+0[ \t]*(\n|\Z)")
 
 

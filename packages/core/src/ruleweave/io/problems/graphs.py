@@ -27,7 +27,7 @@ _SIGNS = {
 }
 _HCP = re.compile(rb"^[ \t]*+(EDGE_DATA_|DIMENSION\s*:)", re.M | re.I)
 _DIMACS = re.compile(rb"\s*+(p[ \t]+(edges?|col|w?cnf|[a-z]+\s+\d+[ \t]+\d+)\b|e\s+\d+\s+\d+)")
-_NUMBERS = re.compile(rb'.*+(?:[#%].*+|[-+.\deE,;|"\s]++)*+')
+_NUMBERS = re.compile(rb'.*+(?>(?:[#%].*+|[-+.\deE,;|"\s]++)*)')
 """A file of numbers, perhaps with a header and comments. Names stay as they are written."""
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
 
